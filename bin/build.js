@@ -1,0 +1,44 @@
+// Bundles the browser code into .build/, which the Worker imports as text.
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import writeFileAtomic from "write-file-atomic";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+async function bundle(entry) {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    write: false,
+    format: "esm",
+    target: ["es2022", "safari16"],
+    // Not left to tsconfig.json, which esbuild ignores once this package is under node_modules.
+    tsconfigRaw: { compilerOptions: { jsx: "react-jsx", jsxImportSource: "hono/jsx/dom" } },
+    logLevel: "error",
+  });
+  return outputFiles[0].text;
+}
+
+async function save(name, text) {
+  const path = join(root, ".build", name);
+  // Rewriting an unchanged file would restart every running wrangler that watches it.
+  if (text !== (await readFile(path, "utf8").catch(() => undefined))) await writeFileAtomic(path, text);
+}
+
+const [upload, app] = await Promise.all([bundle("src/browser/page.tsx"), bundle("src/browser/app/main.tsx")]);
+
+await mkdir(join(root, ".build"), { recursive: true });
+await save("upload.txt", upload);
+await save(
+  "app.html",
+  `<!doctype html>
+<html lang="en">
+<head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><title>ValuAid</title></head>
+<body><main></main><script type="module">${app}</script></body>
+</html>
+`,
+);

@@ -1,0 +1,59 @@
+import { AccountForm } from "./form-view.tsx";
+
+export const KeysView = (props: { enabled: boolean; command: string; csrf: string }) => (
+  <section class="card stack" id="keys">
+    <div class="tight">
+      <h2>Add an agent key</h2>
+      <p class="soft">A key lets a script or a headless agent use your account without a browser or your password.</p>
+    </div>
+    {props.enabled ? (
+      <KeyForm command={props.command} csrf={props.csrf} />
+    ) : (
+      <p class="note neutral">
+        Agent keys are off until the operator of this gateway sets <code>AGENT_KEY_SECRET</code>.
+      </p>
+    )}
+  </section>
+);
+
+const KeyForm = ({ command, csrf }: { command: string; csrf: string }) => (
+  <AccountForm action="keys" csrf={csrf} class="stack">
+    <div class="tight">
+      <p>Run this where the agent runs. The private key stays there.</p>
+      <pre>{command}</pre>
+    </div>
+    <label class="field">
+      <strong>Proof</strong>
+      <span class="soft">Paste the line that the command prints.</span>
+      <input name="proof" required autocomplete="off" autocapitalize="off" spellcheck={false} />
+    </label>
+    <label class="field">
+      <strong>Label</strong>
+      <span class="soft">Its name in the list above.</span>
+      <input name="label" required autocomplete="off" dir="auto" />
+    </label>
+    <fieldset class="tight">
+      <legend>
+        <strong>Access</strong>
+      </legend>
+      <label class="choice">
+        <input type="radio" name="access" value="read" checked />
+        <strong>Read-only</strong>
+        <span class="soft">Sees your items and valuations.</span>
+      </label>
+      <label class="choice">
+        <input type="radio" name="access" value="full" />
+        <strong>Full</strong>
+        <span class="soft">Also adds items, files and answers, which spends credits.</span>
+      </label>
+    </fieldset>
+    <label class="field">
+      <strong>App id (optional)</strong>
+      <span class="soft">Limits the key to the tools that the operator allows for that app.</span>
+      <input name="app_id" autocomplete="off" autocapitalize="off" spellcheck={false} />
+    </label>
+    <button class="button primary" type="submit">
+      Add key
+    </button>
+  </AccountForm>
+);

@@ -1,0 +1,20 @@
+/** Where a client's access is sent. A device's label is a scheme such as `cursor://`, or a loopback host and port. */
+export type Destination = { kind: "web"; host: string } | { kind: "device"; label: string };
+
+export const DestinationText = ({ destination }: { destination: Destination }) =>
+  destination.kind === "web" ? (
+    <bdi>{destination.host}</bdi>
+  ) : (
+    <>
+      An app on a device, at <bdi>{destination.label}</bdi>
+    </>
+  );
+
+export const Verification = ({ domain }: { domain: string | undefined }) =>
+  domain ? (
+    <span class="badge ok">
+      Verified as <bdi>{domain}</bdi>
+    </span>
+  ) : (
+    <span class="badge warn">Name not verified</span>
+  );

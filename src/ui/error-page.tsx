@@ -1,0 +1,33 @@
+import { page } from "./page.tsx";
+
+export interface ErrorPageProps {
+  status: number;
+  title: string;
+  message: string;
+  /** What the person should do now. */
+  next: string;
+  link?: { href: string; label: string };
+  headers?: Headers;
+}
+
+export function errorPage({ status, title, message, next, link, headers }: ErrorPageProps): Promise<Response> {
+  return page(
+    title,
+    <section class="card lead stack">
+      <div class="tight">
+        <h1>{title}</h1>
+        <p>{message}</p>
+      </div>
+      <div class="tight ruled">
+        <h2 class="eyebrow">What to do next</h2>
+        <p>{next}</p>
+      </div>
+      {link && (
+        <a class="button primary" href={link.href}>
+          {link.label}
+        </a>
+      )}
+    </section>,
+    { status, headers, noReferrer: true },
+  );
+}

@@ -1,0 +1,57 @@
+import { html, raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { Brand } from "./brand.tsx";
+import { baseStyles } from "./styles/base.ts";
+import { pageStyles } from "./styles/pages.ts";
+import { uploadStyles } from "./styles/upload.ts";
+
+const styles = baseStyles + pageStyles + uploadStyles;
+
+interface PageOptions {
+  status?: number;
+  headers?: Headers;
+  /** Trusted code, inlined as it is. It may show `data:` images and call this origin. */
+  script?: string;
+  /** For a page without forms whose address may be a secret. Under it, a form would post with `Origin: null`. */
+  noReferrer?: boolean;
+}
+
+export async function page(title: string, body: Child, options: PageOptions = {}): Promise<Response> {
+  const { status = 200, script, noReferrer } = options;
+  const nonce = crypto.randomUUID();
+  // No form-action: Chrome applies it to every redirect that follows a form, which would break sign-in.
+  const policy = ["default-src 'none'", `style-src 'nonce-${nonce}'`, "frame-ancestors 'none'", "base-uri 'none'"];
+  if (script) policy.push(`script-src 'nonce-${nonce}'`, "img-src data:", "connect-src 'self'");
+
+  const headers = new Headers(options.headers);
+  headers.set("Content-Type", "text/html; charset=utf-8");
+  headers.set("Content-Security-Policy", policy.join("; "));
+  headers.set("X-Frame-Options", "DENY");
+  headers.set("X-Content-Type-Options", "nosniff");
+  headers.set("Cache-Control", "no-store");
+  headers.set("Referrer-Policy", noReferrer ? "no-referrer" : "same-origin");
+
+  const document = await html`<!doctype html>${(
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="robots" content="noindex" />
+        <title>{title} · ValuAid</title>
+        <style nonce={nonce}>{raw(styles)}</style>
+      </head>
+      <body>
+        <header>
+          <Brand />
+        </header>
+        <main class="stack">{body}</main>
+        {script && (
+          <script type="module" nonce={nonce}>
+            {raw(script)}
+          </script>
+        )}
+      </body>
+    </html>
+  )}`;
+  return new Response(document.toString(), { status, headers });
+}

@@ -1,0 +1,41 @@
+/** The frame and the forms of the pages that the Worker serves. */
+export const pageStyles = `
+body { max-width: 37rem; margin-inline: auto; padding: 1.25rem 1rem 3rem; background: var(--paper); }
+body > header { padding: 0 .25rem 1.1rem; }
+.card { padding: 1.25rem; border: 1px solid var(--line); border-radius: .9rem; background: var(--card); }
+.lead { box-shadow: inset 0 4px var(--brand); padding-top: 1.6rem; }
+.inset { padding-inline: .25rem; }
+.ruled { padding-top: 1.25rem; border-top: 1px solid var(--line); }
+.pair { display: grid; grid-template-columns: 1fr 1fr; gap: .75rem; }
+@media (min-width: 40rem) {
+  body { padding-top: 3rem; }
+  .lead { padding: 2.25rem 2rem 2rem; }
+}
+
+legend { margin-bottom: .5rem; padding: 0; }
+.choice { display: grid; grid-template-columns: auto 1fr; gap: .1rem .75rem; padding: .8rem .9rem;
+  border: 1px solid var(--line); border-radius: .6rem; cursor: pointer; }
+.choice input { grid-row: span 2; width: 1.25rem; height: 1.25rem; margin: .15rem 0 0; accent-color: var(--brand); }
+.choice:has(:checked) { border-color: var(--brand); }
+.field { display: grid; gap: .25rem; }
+.field input { width: 100%; min-height: 2.9rem; padding: .5rem .75rem; border: 1px solid var(--edge); border-radius: .5rem;
+  background: var(--card); color: inherit; font: inherit; }
+
+.if-read-only { display: none; }
+form:has([value="valuaid:write"]:not(:checked)) .if-read-only { display: block; }
+
+.connection header { display: grid; grid-template-columns: 1fr auto; align-items: start; gap: .75rem; }
+.connection h3 { font-size: 1.1rem; line-height: 1.35; }
+.connection summary { font-size: .9rem; }
+table { width: 100%; border-collapse: collapse; font-size: .85rem; }
+th, td { padding: .4rem .6rem .4rem 0; border-top: 1px solid var(--line); text-align: start; vertical-align: top; }
+th { color: var(--soft); font-weight: 600; }
+td { overflow-wrap: break-word; }
+time small { display: inline-block; color: var(--soft); font-size: .8rem; }
+td time small { display: block; }
+.empty { padding-block: 2rem; border-style: dashed; border-color: var(--edge); background: none; text-align: center; }
+
+.handoff { display: flex; flex-wrap: wrap; align-items: center; gap: 1rem 1.25rem; padding-top: .5rem; }
+.handoff p { flex: 1 12rem; }
+.handoff svg { width: 11rem; height: 11rem; border-radius: .5rem; }
+`;
