@@ -65,7 +65,7 @@ bdi { display: inline-block; max-width: 100%; overflow: hidden; vertical-align: 
 .button.primary:hover { filter: brightness(1.12); }
 .button.small { min-height: 2.5rem; padding: .25rem .85rem; font-size: .9rem; }
 .button.danger { color: var(--bad); }
-.button:disabled { opacity: .55; cursor: default; }
+.button:disabled, .button.button[aria-disabled=true] { border-color: var(--line); background: var(--well); color: var(--soft); filter: none; cursor: default; }
 
 .facts { display: grid; grid-template-columns: fit-content(40%) 1fr; gap: .35rem 1rem; font-size: .925rem; }
 .facts dt { color: var(--soft); overflow-wrap: break-word; }

@@ -1,0 +1,82 @@
+import { count } from "../../ui/format.ts";
+import { Data, type Fields, isBlank, isFields } from "./data.tsx";
+import { Frame } from "./frame.tsx";
+import { Valuation } from "./valuation.tsx";
+
+const states = {
+  completed: { tone: "ok", label: "Valued", text: "The valuation has finished, but ValuAid sent no details." },
+  needs_answers: { tone: "warn", label: "Needs answers", text: "ValuAid needs to know more. Answer in the chat." },
+  failed: { tone: "error", label: "Failed", text: "ValuAid could not value this item." },
+  not_started: { tone: "neutral", label: "Not started", text: "No valuation has started for this item." },
+  in_progress: {
+    tone: "neutral",
+    label: "In progress",
+    text: "ValuAid was still working on this item. Ask in the chat for the result.",
+  },
+};
+
+type State = keyof typeof states;
+
+/** Shows a result of `wait_for_valuation`, which wraps its item, or of `get_item`, which is the item. */
+export function ItemCard({ result }: { result: Fields }) {
+  const item = isFields(result.item) ? result.item : result;
+  const wasAwaited = item !== result;
+  const state = wasAwaited ? knownState(result.state) : stateOf(item);
+  const { consolidated, condition, categorisation: category } = item;
+  const hasValuation = !isBlank(consolidated);
+  const isCurrent = state === "completed" && hasValuation;
+  return (
+    <Frame badge={states[state]}>
+      <h1>
+        <bdi class="clamp">{typeof item.title === "string" && item.title ? item.title : "Untitled item"}</bdi>
+      </h1>
+      {isCurrent ? <Valuation valuation={consolidated} /> : <p>{states[state].text}</p>}
+      {isCurrent && !wasAwaited && (
+        <p class="soft">This is the last finished valuation. It may not include files or answers added just now.</p>
+      )}
+      {!isBlank(result.failure) && (
+        <div class="note error">
+          <Data value={result.failure} />
+        </div>
+      )}
+      <Questions questions={result.open_questions} total={item.open_question_count} />
+      {hasValuation && !isCurrent && (
+        <details>
+          <summary>Earlier valuation, no longer current</summary>
+          <Valuation valuation={consolidated} />
+        </details>
+      )}
+      {isFields(consolidated) && consolidated.simulated === true && (
+        <p class="note warn">
+          <strong>Simulated.</strong> These figures come from a test engine. Nothing was appraised.
+        </p>
+      )}
+      {!(isBlank(condition) && isBlank(category)) && (
+        <div class="ruled">
+          <Data value={{ condition, category }} />
+        </div>
+      )}
+    </Frame>
+  );
+}
+
+const knownState = (state: unknown) => (Object.hasOwn(states, String(state)) ? (state as State) : "in_progress");
+
+function stateOf(item: Fields): State {
+  const status = isFields(item.consolidation) ? item.consolidation.status : undefined;
+  if (status === "completed" || status === "failed") return status;
+  if (Number(item.open_question_count) > 0) return "needs_answers";
+  return status === "idle" ? "not_started" : "in_progress";
+}
+
+function Questions({ questions, total }: { questions: unknown; total: unknown }) {
+  const texts = Array.isArray(questions) ? questions.map((question) => question?.text ?? question) : [];
+  const open = texts.length || Number(total);
+  if (!(open > 0)) return null;
+  return (
+    <section class="note neutral tight">
+      <h2 class="eyebrow">{count(open, "open question")}</h2>
+      {texts.length > 0 ? <Data value={texts} /> : <p>Ask in the chat what ValuAid wants to know.</p>}
+    </section>
+  );
+}

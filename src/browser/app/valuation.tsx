@@ -1,0 +1,34 @@
+import { Data, isBlank, isFields } from "./data.tsx";
+
+/** The engine's fields are not known for sure. Familiar ones get a headline, and all others are listed as they came. */
+export function Valuation({ valuation }: { valuation: unknown }) {
+  if (!isFields(valuation)) return <Data value={valuation} />;
+  const { value, low, high, currency, summary, ...others } = valuation;
+  const hasValue = typeof value === "number";
+  const hasRange = typeof low === "number" && typeof high === "number";
+  const code = (hasValue || hasRange) && typeof currency === "string" && /^[A-Za-z]{3}$/.test(currency) && currency;
+  const { format } = new Intl.NumberFormat(undefined, {
+    ...(code && { style: "currency", currency: code }),
+    maximumFractionDigits: 8,
+    trailingZeroDisplay: "stripIfInteger",
+  });
+  const rest = {
+    ...(!hasValue && { value }),
+    ...(!hasRange && { low, high }),
+    ...(!code && { currency }),
+    ...others,
+    ...(others.simulated === true && { simulated: undefined }),
+  };
+  return (
+    <div class="tight">
+      {hasValue && <p class="figure">{format(value)}</p>}
+      {hasRange && (
+        <p class="range">
+          Range {format(low)} to {format(high)}
+        </p>
+      )}
+      {!isBlank(summary) && <Data value={summary} />}
+      <Data value={rest} />
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+export type Kind = "picture" | "document";
+
+export interface Reply {
+  /** 0 when no answer came. */
+  status: number;
+  message: string;
+  filesLeft?: number;
+  retryAfter: number;
+}
+
+const silenceMs = 120_000;
+
+/** Uses XMLHttpRequest, since fetch reports no upload progress. */
+export function put(
+  url: string,
+  { file, kind, key }: { file: File; kind: Kind; key: string },
+  onProgress: (fraction: number) => void,
+): Promise<Reply> {
+  const request = new XMLHttpRequest();
+  request.open("PUT", `${url}?${new URLSearchParams({ kind, filename: file.name })}`);
+  request.setRequestHeader("Idempotency-Key", key);
+  request.responseType = "json";
+
+  let stall = setTimeout(() => request.abort(), silenceMs);
+  request.upload.onprogress = ({ loaded, total }) => {
+    clearTimeout(stall);
+    stall = setTimeout(() => request.abort(), silenceMs);
+    onProgress(total ? loaded / total : 0);
+  };
+
+  return new Promise((resolve) => {
+    request.onloadend = () => {
+      clearTimeout(stall);
+      const { status, response } = request;
+      const unexplained = status
+        ? `ValuAid answered with error ${status}. Try again.`
+        : "ValuAid could not be reached. Check your connection and retry.";
+      resolve({
+        status,
+        message: typeof response?.message === "string" ? response.message : unexplained,
+        filesLeft: response?.files_left,
+        retryAfter: Math.ceil(Number(request.getResponseHeader("Retry-After"))) || 5,
+      });
+    };
+    request.send(file);
+  });
+}

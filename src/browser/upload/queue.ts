@@ -1,0 +1,142 @@
+import { type Prepared, prepare } from "./prepare.ts";
+import { type Kind, put, type Reply } from "./put.ts";
+
+export interface Link {
+  url: string;
+  filesLeft: number;
+  maxFileBytes: number;
+}
+
+type Status = "preparing" | "unfit" | "ready" | "queued" | "sending" | "waiting" | "failed" | "sent";
+
+export interface Upload extends Prepared {
+  id: string;
+  original: File;
+  kind: Kind;
+  key: string;
+  status: Status;
+  progress: number;
+  secondsToRetry?: number;
+  /** A try ended without a clear answer. Its kind and key now stay as they are, or it could be charged twice. */
+  mayHaveArrived?: boolean;
+}
+
+const sentAtOnce = 2;
+const automaticRetries = 5;
+
+/** The files chosen for one link, and their way to the server. */
+export class Queue {
+  uploads: Upload[] = [];
+  filesLeft: number;
+  /** The server's reason, once the link has stopped working. */
+  dead?: string;
+  /** Files that the last choice repeated. */
+  repeats = 0;
+  #preparing = Promise.resolve();
+  readonly link: Link;
+  readonly #changed: () => void;
+
+  constructor(link: Link, changed: () => void) {
+    this.link = link;
+    this.filesLeft = link.filesLeft;
+    this.#changed = changed;
+  }
+
+  having(...statuses: Status[]): Upload[] {
+    return this.uploads.filter((upload) => statuses.includes(upload.status));
+  }
+
+  get underway(): Upload[] {
+    return this.having("queued", "sending", "waiting");
+  }
+
+  get isOpen(): boolean {
+    return !this.dead && this.filesLeft > 0;
+  }
+
+  add(files: Iterable<File>) {
+    if (!this.isOpen) return;
+    this.repeats = 0;
+    for (const file of files) {
+      if (this.uploads.some(({ original }) => isSameFile(original, file))) this.repeats++;
+      else this.#add(file);
+    }
+    this.#changed();
+  }
+
+  remove(upload: Upload) {
+    this.uploads = this.uploads.filter((other) => other !== upload);
+    this.repeats = 0;
+    this.#changed();
+  }
+
+  setKind(upload: Upload, kind: Kind) {
+    this.#update(upload, { kind, key: crypto.randomUUID(), status: "ready", problem: undefined });
+  }
+
+  send(uploads: Upload[]) {
+    this.repeats = 0;
+    for (const upload of uploads) this.#update(upload, { status: "queued", problem: undefined });
+    this.#advance();
+  }
+
+  #add(file: File) {
+    const id = crypto.randomUUID();
+    const upload: Upload = {
+      id,
+      key: id,
+      original: file,
+      file,
+      isPicture: false,
+      kind: "document",
+      status: "preparing",
+      progress: 0,
+    };
+    this.uploads.push(upload);
+    // One at a time: a decoded photo can take 200 MB of a phone's memory.
+    this.#preparing = this.#preparing.then(async () => {
+      const prepared = await prepare(file, this.link.maxFileBytes);
+      const kind = prepared.isPicture ? "picture" : "document";
+      this.#update(upload, { ...prepared, kind, status: prepared.problem ? "unfit" : "ready" });
+    });
+  }
+
+  #update(upload: Upload, change: Partial<Upload>) {
+    Object.assign(upload, change);
+    this.#changed();
+  }
+
+  #advance() {
+    const free = sentAtOnce - this.having("sending", "waiting").length;
+    for (const upload of this.having("queued").slice(0, free)) this.#deliver(upload).then(() => this.#advance());
+  }
+
+  async #deliver(upload: Upload) {
+    for (let retries = 0; ; retries++) {
+      this.#update(upload, { status: "sending", progress: 0 });
+      const reply = await put(this.link.url, upload, (progress) => this.#update(upload, { progress }));
+      // A rate limit says nothing about an earlier try.
+      if (reply.status !== 429) upload.mayHaveArrived = reply.status === 0 || reply.status >= 500;
+      if (![429, 503].includes(reply.status) || retries === automaticRetries) return this.#settle(upload, reply);
+      for (let secondsToRetry = reply.retryAfter; secondsToRetry > 0; secondsToRetry--) {
+        this.#update(upload, { status: "waiting", secondsToRetry });
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+      }
+    }
+  }
+
+  #settle(upload: Upload, { status, message, filesLeft }: Reply) {
+    if (status === 201) {
+      // Two replies can overtake each other.
+      this.filesLeft = Math.min(this.filesLeft, filesLeft ?? this.filesLeft - 1);
+      return this.#update(upload, { status: "sent" });
+    }
+    const isDead = status === 404 || status === 410;
+    if (isDead) this.dead = message;
+    // The rest would be refused for the same reason.
+    if (isDead || status === 402) for (const other of this.having("queued")) other.status = "ready";
+    this.#update(upload, { status: "failed", problem: isDead ? undefined : message });
+  }
+}
+
+const isSameFile = (a: File, b: File) => a.name === b.name && a.size === b.size && a.lastModified === b.lastModified;
