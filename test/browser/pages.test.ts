@@ -1,0 +1,170 @@
+import { expect, test } from "vitest";
+import { accountPage } from "../../src/account/account-page.tsx";
+import { consentPage } from "../../src/oauth/consent-page.tsx";
+import { errorPage } from "../../src/ui/error-page.tsx";
+import { browserTest } from "../support/chromium.ts";
+import { look, markup, openSite } from "./support/site.ts";
+
+async function openPage(render, tabOptions) {
+  const { tab, origin } = await openSite((routes) => {
+    routes.get("/", render);
+    routes.post("*", async (c) => {
+      expect(c.req.header("Origin")).toBe(origin);
+      return c.json({ path: c.req.path, ...(await c.req.parseBody({ all: true })) });
+    });
+  }, tabOptions);
+  await tab.goto(origin);
+  async function submit(name) {
+    await tab.getByRole("button", { name, exact: true }).press("Enter");
+    await tab.waitForURL((url) => url.pathname !== "/");
+    const form = JSON.parse(await tab.locator("pre").textContent());
+    await tab.goto(origin);
+    return form;
+  }
+  return { tab, submit, text: () => tab.locator("main").innerText() };
+}
+
+const consent = {
+  clientName: "Claude",
+  verifiedDomain: "claude.example",
+  destination: { kind: "web", host: "claude.example" },
+  scopes: ["valuaid:read", "valuaid:write"],
+  handle: "h1",
+};
+
+const app = {
+  id: "g1",
+  kind: "app",
+  name: "Claude",
+  verifiedDomain: "claude.example",
+  destination: consent.destination,
+  canWrite: true,
+  connectedAt: Date.now() - 3 * 86_400_000,
+  lastUsedAt: Date.now() - 300_000,
+  writes: [
+    { tool: "answer_question", at: Date.now() - 300_000, outcome: "no_credits" },
+    { tool: "create_item", at: Date.now() - 7_200_000, outcome: "ok" },
+  ],
+};
+const unused = { canWrite: false, connectedAt: Date.UTC(2026, 10, 5, 9, 30), writes: [] };
+const account = {
+  user: "demo@example.test",
+  csrf: "c1",
+  keysEnabled: true,
+  keyCommand: "npx valuaid-mcp key",
+  connections: [
+    { ...unused, id: "g2", kind: "app", name: "Cursor", destination: { kind: "device", label: "cursor://" } },
+    { ...unused, id: "k1", kind: "key", name: "Nightly stocktake", publicKey: "ab12".repeat(16), appId: "stock" },
+    app,
+  ],
+};
+
+browserTest("consent is given, narrowed or refused by keyboard and without script", async () => {
+  const { tab, submit } = await openPage(() => consentPage(consent, new Headers()), { javaScriptEnabled: false });
+  expect(await submit("Allow")).toEqual({
+    path: "/authorize",
+    handle: "h1",
+    scope: consent.scopes,
+    decision: "approve",
+  });
+
+  await tab.getByRole("checkbox", { name: "spends your credits" }).press("Space");
+  expect(await tab.getByText("cannot change anything").isVisible()).toBe(true);
+  expect(await submit("Allow")).toMatchObject({ scope: "valuaid:read" });
+
+  await tab.getByRole("checkbox", { name: "always included" }).press("Space");
+  expect(await submit("Deny")).toMatchObject({ decision: "deny" });
+});
+
+browserTest("consent names a verified app and where its access goes", async () => {
+  const { tab, text } = await openPage(() => consentPage(consent, new Headers()));
+  expect(await text()).toMatch(/Verified as\s+claude\.example[\s\S]*sent to\s+claude\.example/);
+  expect(await text()).not.toContain("cannot change anything");
+  await look(tab, "consent");
+  await tab.setViewportSize({ width: 1100, height: 800 });
+  await tab.emulateMedia({ colorScheme: "dark" });
+  await look(tab, "consent-desktop-dark");
+});
+
+browserTest.for([
+  ["markup", markup],
+  ["long", "W".repeat(500)],
+  ["right-to-left", "\u2069\u202eتطبيق التقييم"],
+])("consent warns of an unverified app on a device, and contains a %s name", async ([kind, clientName]) => {
+  const destination = { kind: "device", label: "localhost:3334" };
+  const props = { clientName, destination, scopes: ["valuaid:read"], handle: "h1" };
+  const { tab, text } = await openPage(() => consentPage(props, new Headers()));
+  expect(await tab.locator("h1 bdi").textContent()).toBe(clientName);
+  expect(await text()).toMatch(/Name not verified[\s\S]*an app on this device[\s\S]*Read-only/);
+  expect(await tab.getByRole("checkbox").count()).toBe(1);
+  await look(tab, `consent-${kind}`);
+});
+
+browserTest("the account page lists connections by last use, and each form posts its own fields", async () => {
+  const notice = { tone: "ok", text: "ChatGPT is disconnected." };
+  const { tab, submit, text } = await openPage(() => accountPage({ ...account, notice }));
+  await tab.getByText("2 recent credit-spending calls").click();
+  expect(await tab.locator("h3").allTextContents()).toEqual(["Claude", "Cursor", "Nightly stocktake"]);
+  for (const part of [notice.text, "3 days ago", "2026-11-05 09:30 UTC", "No credits", "Not yet", "cursor://"]) {
+    expect(await text()).toContain(part);
+  }
+  await look(tab, "account");
+
+  expect(await submit("Disconnect Cursor")).toEqual({ path: "/account/disconnect", csrf: "c1", id: "g2" });
+  expect(await submit("Disconnect all")).toEqual({ path: "/account/disconnect-all", csrf: "c1" });
+  expect(await submit("Sign out")).toEqual({ path: "/account/sign-out", csrf: "c1" });
+  await tab.getByRole("textbox", { name: "Proof" }).fill("p");
+  await tab.getByRole("textbox", { name: "Label" }).fill("CI");
+  const key = { proof: "p", label: "CI", access: "read", app_id: "" };
+  expect(await submit("Add key")).toEqual({ path: "/account/keys", csrf: "c1", ...key });
+});
+
+browserTest("an empty account says how to connect, and why keys are off", async () => {
+  const props = { ...account, connections: [], keysEnabled: false, notice: { tone: "error", text: "Try again." } };
+  const { tab, text } = await openPage(() => accountPage(props), { colorScheme: "dark" });
+  expect(await text()).toMatch(/Nothing is connected[\s\S]*AGENT_KEY_SECRET/);
+  expect(await tab.getByRole("button").allTextContents()).toEqual(["Sign out"]);
+  await look(tab, "account-empty-dark");
+});
+
+browserTest("200 connections named with markup stay text, and can be skipped", async () => {
+  const connections = Array.from({ length: 200 }, (_, i) => ({ ...app, id: `g${i}`, name: markup }));
+  const { tab } = await openPage(() => accountPage({ ...account, user: markup, connections }));
+  expect(await tab.locator("h3").allTextContents()).toEqual(Array(200).fill(markup));
+  expect(await tab.locator("main img").count()).toBe(0);
+  await tab.getByRole("link", { name: "Skip to the end" }).press("Enter");
+  await tab.keyboard.press("Tab");
+  expect(await tab.locator(":focus").textContent()).toBe("Disconnect all");
+});
+
+const error = {
+  status: 400,
+  title: "This sign-in has expired",
+  message: "It was started too long ago, or in another browser.",
+  next: "Go back to your app and connect again.",
+};
+
+browserTest("an error page says what to do next", async () => {
+  const { tab, text } = await openPage(() => errorPage({ ...error, link: { href: "/account", label: "Your apps" } }));
+  expect(await text()).toContain(error.next);
+  expect(await tab.getByRole("link", { name: "Your apps" }).getAttribute("href")).toBe("/account");
+  await look(tab, "error");
+});
+
+test("a page keeps its cookies, and cannot be framed, cached or scripted", async () => {
+  const headers = new Headers([
+    ["Set-Cookie", "a=1"],
+    ["Set-Cookie", "b=2"],
+  ]);
+  const response = await errorPage({ ...error, headers });
+  expect(response.status).toBe(400);
+  expect(response.headers.getSetCookie()).toEqual(["a=1", "b=2"]);
+  expect(Object.fromEntries(response.headers)).toMatchObject({
+    "content-security-policy": expect.stringMatching(
+      /^default-src 'none'; style-src 'nonce-[\w-]+'; frame-ancestors 'none'; base-uri 'none'$/,
+    ),
+    "x-frame-options": "DENY",
+    "cache-control": "no-store",
+    "referrer-policy": "no-referrer",
+  });
+});

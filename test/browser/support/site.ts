@@ -1,0 +1,45 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { serve } from "@hono/node-server";
+import { Hono } from "hono";
+import { cors } from "hono/cors";
+import { afterAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "../../support/chromium.ts";
+
+export const markup = `<img src=x onerror="document.title='hacked'"></script><b>bold</b>`;
+
+let browser: ReturnType<typeof launchChromium> | undefined;
+afterAll(async () => (await browser)?.close());
+
+/** A phone-sized tab and a server of its own. The test fails if the tab throws or breaks its content policy. */
+export async function openSite(addRoutes, tabOptions = {}) {
+  const routes = new Hono().use("/u/*", cors({ exposeHeaders: ["Retry-After"] }));
+  addRoutes(routes);
+  const server = serve({ fetch: routes.fetch, hostname: "127.0.0.1", port: 0 });
+  await new Promise((resolve) => server.once("listening", resolve));
+
+  browser ??= launchChromium();
+  const tab = await (await browser).newPage({ viewport: { width: 375, height: 720 }, hasTouch: true, ...tabOptions });
+  tab.setDefaultTimeout(15_000);
+  const faults = [];
+  tab.on("pageerror", (error) => faults.push(error.message));
+  tab.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+  onTestFinished(async () => {
+    await tab.close();
+    server.closeAllConnections();
+    server.close();
+    expect(faults).toEqual([]);
+  });
+  return { tab, origin: `http://127.0.0.1:${server.address().port}` };
+}
+
+/** Checks that nothing scrolls sideways. With SCREENSHOT_DIR set, it also saves a picture there. */
+export async function look(tab, name) {
+  for (const frame of tab.frames()) {
+    expect(await frame.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
+  }
+  const folder = process.env.SCREENSHOT_DIR;
+  if (!folder) return;
+  await mkdir(folder, { recursive: true });
+  await tab.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
+}
