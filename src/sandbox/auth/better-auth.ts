@@ -1,0 +1,81 @@
+import type { DatabaseSync } from "node:sqlite";
+import { oauthProvider } from "@better-auth/oauth-provider";
+import { type BetterAuthOptions, betterAuth } from "better-auth";
+import { getMigrations } from "better-auth/db/migration";
+import { bearer, jwt } from "better-auth/plugins";
+import { CLIENT_ID, DEMO_EMAIL, DEMO_PASSWORD, OTHER_EMAIL } from "../demo.ts";
+
+export interface TokenOptions {
+  /** How long an OAuth access token and a JWT from /api/auth/token last. */
+  tokenSeconds?: number;
+  /** For how many seconds a spent refresh token gets its first answer again. */
+  refreshTokenReuseInterval?: number;
+}
+
+export interface AuthOptions extends TokenOptions {
+  database: DatabaseSync;
+  secret: string;
+  url: string;
+  issuer: string;
+  publicUrl: string;
+}
+
+const SCOPES = ["openid", "profile", "email", "offline_access"];
+
+export async function createBetterAuth(options: AuthOptions) {
+  const { database, secret, url, issuer, publicUrl, tokenSeconds = 300, refreshTokenReuseInterval = 0 } = options;
+  const config = {
+    database,
+    secret,
+    baseURL: new URL(url).origin,
+    telemetry: { enabled: false },
+    logger: { level: "error" },
+    // Both follow NODE_ENV unless they are set, and tests must meet the same server as `npm run dev`.
+    rateLimit: { enabled: false },
+    advanced: { disableOriginCheck: false },
+    emailAndPassword: { enabled: true },
+    plugins: [
+      bearer(),
+      jwt({
+        jwks: { keyPairConfig: { alg: "RS256" } },
+        jwt: { issuer, audience: "valuaid-api", expirationTime: `${tokenSeconds}s` },
+      }),
+      oauthProvider({
+        loginPage: "/login",
+        // Never shown: the only client skips consent.
+        consentPage: "/login",
+        scopes: SCOPES,
+        resources: [publicUrl, `${publicUrl}/mcp`],
+        enforcePerClientResources: false,
+        accessTokenExpiresIn: tokenSeconds,
+        refreshTokenReuseInterval,
+      }),
+    ],
+  } satisfies BetterAuthOptions;
+
+  await (await getMigrations(config)).runMigrations();
+  const auth = betterAuth(config);
+  const { adapter, internalAdapter } = await auth.$context;
+
+  for (const [name, email] of Object.entries({ Demo: DEMO_EMAIL, Other: OTHER_EMAIL })) {
+    if (await internalAdapter.findUserByEmail(email)) continue;
+    await auth.api.signUpEmail({ body: { name, email, password: DEMO_PASSWORD } });
+  }
+
+  const client = { model: "oauthClient", where: [{ field: "clientId", value: CLIENT_ID }] };
+  const data = {
+    clientId: CLIENT_ID,
+    name: "ValuAid MCP gateway",
+    redirectUris: [`${publicUrl}/callback`],
+    scopes: SCOPES,
+    grantTypes: ["authorization_code", "refresh_token"],
+    responseTypes: ["code"],
+    tokenEndpointAuthMethod: "none",
+    skipConsent: true,
+  };
+  // Updated in place, since deleting the row would delete every refresh token with it.
+  if (await adapter.findOne(client)) await adapter.update({ ...client, update: data });
+  else await adapter.create({ model: client.model, data });
+
+  return auth;
+}

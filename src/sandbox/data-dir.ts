@@ -1,0 +1,44 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { lock } from "proper-lockfile";
+import writeFileAtomic from "write-file-atomic";
+
+/** Returns the function that lets go. The retries outlast the lock of a stack that was killed. */
+export async function claimDataDir(dataDir: string) {
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const release = await lock(dataDir, {
+    lockfilePath: join(dataDir, "stack.lock"),
+    stale: 4000,
+    retries: { retries: 24, factor: 1, minTimeout: 250 },
+    // The default throws, which would end the stack whenever a laptop wakes from sleep.
+    onCompromised: () => {},
+  }).catch((cause) => {
+    if (cause.code !== "ELOCKED") throw cause;
+    throw new Error(`Another stack is using ${dataDir}. Stop it, or set DATA_DIR to another folder.`);
+  });
+  return () => release().catch(() => {});
+}
+
+export function readRecord<Stored extends { version: number }>(path: string, fresh: Stored): Stored {
+  if (!existsSync(path)) return fresh;
+  try {
+    const stored = JSON.parse(readFileSync(path, "utf8"));
+    if (stored.version !== fresh.version) throw new Error(`its version is ${stored.version}, not ${fresh.version}`);
+    return stored;
+  } catch (cause) {
+    const reason = cause instanceof SyntaxError ? "it is not JSON" : (cause as Error).message;
+    throw new Error(`Cannot use ${path}: ${reason}. Delete its folder to start afresh, or set DATA_DIR to another.`);
+  }
+}
+
+export const writeRecord = (path: string, record: { version: number }) =>
+  writeFileAtomic(path, JSON.stringify(record), { mode: 0o600 });
+
+export async function keepSecrets(dataDir: string) {
+  const path = join(dataDir, "secrets.json");
+  const random = () => randomBytes(32).toString("base64url");
+  const secrets = readRecord(path, { version: 1, auth: random(), agentKeys: random() });
+  await writeRecord(path, secrets);
+  return secrets;
+}

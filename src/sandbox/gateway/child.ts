@@ -1,0 +1,47 @@
+// Wrangler gets a process of its own: it takes over signals, exits on them and reads its switches from the environment.
+import { once } from "node:events";
+import { unstable_DevEnv } from "wrangler";
+
+export interface Job {
+  port: number;
+  vars: Record<string, string>;
+  stateDir: string;
+  watch: boolean;
+}
+
+export type Report = { ready: true } | { log: string };
+
+const { port, vars, stateDir, watch }: Job = JSON.parse(process.env.GATEWAY_JOB ?? "");
+const report = (message: Report) => process.connected && process.send?.(message);
+const wrangler = new unstable_DevEnv();
+
+// The channel closes however the parent ends, SIGKILL included.
+const stop = () => wrangler.teardown().finally(() => process.exit());
+if (process.connected) process.once("disconnect", stop);
+else process.exit();
+
+wrangler.on("error", (event) => {
+  console.error(event.cause?.message ?? event.message);
+  process.exit(1);
+});
+// Wrangler has printed why. When watching, it goes on and the next save may mend it.
+if (!watch) wrangler.on("buildFailed", () => process.exit(1));
+
+const loaded = once(wrangler, "reloadComplete");
+const worker = await wrangler.startWorker({
+  config: "wrangler.jsonc",
+  // The parent has read .dev.vars already. Naming any other file keeps wrangler from reading it again.
+  envFiles: ["none"],
+  bindings: Object.fromEntries(Object.entries(vars).map(([name, value]) => [name, { type: "secret_text", value }])),
+  dev: {
+    server: { hostname: "127.0.0.1", port },
+    persist: stateDir,
+    remote: false,
+    inspector: false,
+    inferOriginFromRoutes: false,
+    watch,
+    structuredLogsHandler: ({ message }) => report({ log: message }),
+  },
+});
+await Promise.all([worker.ready, loaded]);
+report({ ready: true });

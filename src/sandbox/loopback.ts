@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { createServer as createHttpServer } from "node:http";
+import { connect, createServer, type Server, type Socket } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+
+export type Handler = (request: Request) => Response | Promise<Response>;
+
+const IPV4 = "127.0.0.1";
+const IPV6 = "::1";
+const NO_IPV6 = ["EADDRNOTAVAIL", "EAFNOSUPPORT"];
+
+/** Returns the function that stops the server. */
+async function listen(server: Server, port: number, host: string) {
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket) => sockets.add(socket.on("close", () => sockets.delete(socket))));
+  await once(server.listen(port, host), "listening").catch((cause) => {
+    if (host === IPV6 && NO_IPV6.includes(cause.code)) return;
+    const problem = cause.code === "EADDRINUSE" ? "is in use. Stop what is using it, or" : `gave ${cause.code}. Please`;
+    throw new Error(`Port ${port} ${problem} set PORT to the first of three free ports.`, { cause });
+  });
+  return async () => {
+    const closed = new Promise((resolve) => server.close(resolve));
+    for (const socket of sockets) socket.destroy();
+    await closed;
+  };
+}
+
+export async function assertPortsFree(firstPort: number) {
+  for (const port of [firstPort, firstPort + 1, firstPort + 2]) {
+    for (const host of [IPV4, IPV6]) await (await listen(createServer(), port, host))();
+  }
+}
+
+export function serveOnIPv4(port: number, handler: Handler) {
+  const listener = getRequestListener(handler, { overrideGlobalObjects: false });
+  // workerd reuses idle connections, and fails a request that meets one just as Node times it out.
+  return listen(createHttpServer({ keepAliveTimeout: 0 }, listener), port, IPV4);
+}
+
+/** Clients disagree on which address `localhost` is, and wrangler listens on only one. */
+export function relayIPv6(port: number) {
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
+    const target = connect({ port, host: IPV4, allowHalfOpen: true, noDelay: true });
+    client.pipe(target).pipe(client);
+    target.on("error", () => client.destroy());
+    client.on("error", () => target.resetAndDestroy());
+    client.on("close", () => target.destroy());
+  });
+  return listen(server, port, IPV6);
+}

@@ -1,0 +1,59 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { parseConfig, SETTING_NAMES } from "../config.ts";
+import { CLIENT_ID, DEFAULT_PORT, localUrls } from "./demo.ts";
+
+export type Vars = Record<string, string | undefined>;
+
+function localDefaults(port: number, authUrl?: string) {
+  const urls = localUrls(port);
+  return {
+    PUBLIC_URL: urls.gateway,
+    ENGINE_API_URL: urls.engine,
+    VALUAID_AUTH_URL: urls.auth,
+    VALUAID_AUTH_ISSUER: bare(authUrl ?? urls.auth),
+    VALUAID_CLIENT_ID: CLIENT_ID,
+  };
+}
+
+const bare = (url: string) => url.trim().replace(/\/+$/, "");
+const only = (vars: Vars, keep: (name: string, value: string) => boolean) =>
+  Object.fromEntries(Object.entries(vars).filter(([name, value]) => value?.trim() && keep(name, value)));
+
+function readDevVars(cwd: string) {
+  const path = join(cwd, ".dev.vars");
+  const example: Vars = localDefaults(DEFAULT_PORT);
+  // A line copied unchanged from .dev.vars.example means "the local one", so it moves with PORT.
+  return existsSync(path) ? only(parseEnv(readFileSync(path, "utf8")), (name, value) => value !== example[name]) : {};
+}
+
+function wholeNumber(vars: Vars, name: string, min: number, max: number) {
+  const text = vars[name]?.trim();
+  if (text === undefined) return undefined;
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new Error(`${name} is "${text}". Set it to a whole number from ${min} to ${max}.`);
+}
+
+/** The environment beats .dev.vars, which beats the local defaults. An empty value counts as not set. */
+export function readSettings(env: Vars, cwd: string) {
+  const given = { ...readDevVars(cwd), ...only(env, () => true) };
+  const port = wholeNumber(given, "PORT", 1, 65533) ?? DEFAULT_PORT;
+  const overrides = only(given, (name) => SETTING_NAMES.includes(name));
+  const vars = { ...localDefaults(port, overrides.VALUAID_AUTH_URL), ...overrides };
+  parseConfig(vars);
+  return {
+    port,
+    vars,
+    publicUrl: new URL(vars.PUBLIC_URL).origin,
+    authUrl: bare(vars.VALUAID_AUTH_URL),
+    engineUrl: bare(vars.ENGINE_API_URL),
+    issuer: vars.VALUAID_AUTH_ISSUER.trim(),
+    // A folder per port, so that PORT alone is enough to run a second stack.
+    dataDir: resolve(cwd, given.DATA_DIR ?? (port === DEFAULT_PORT ? ".data" : `.data/port-${port}`)),
+    credits: wholeNumber(given, "SANDBOX_CREDITS", 0, 1e9),
+    jobMs: wholeNumber(given, "SANDBOX_JOB_MS", 0, 1e9),
+  };
+}
+
+export type Settings = ReturnType<typeof readSettings>;

@@ -1,0 +1,51 @@
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { createLocalJWKSet, createRemoteJWKSet, type JWTVerifyGetKey, jwtVerify } from "jose";
+import { createAuth } from "./auth/app.ts";
+import type { TokenOptions } from "./auth/better-auth.ts";
+import { readRecord, writeRecord } from "./data-dir.ts";
+import { localUrls } from "./demo.ts";
+import { createEngine } from "./engine/app.ts";
+import { emptyState } from "./engine/model.ts";
+import type { Settings } from "./settings.ts";
+
+export interface UpstreamOptions extends TokenOptions {
+  /** The JWT audiences that the engine accepts. By default `valuaid-api` and the gateway's two resources. */
+  engineAudiences?: string[];
+  /** Sees a copy of each request first. A Response that it returns is sent in place of the service's own. */
+  onRequest?(service: "auth" | "engine", request: Request): unknown;
+}
+
+/** The request handlers of the local valuaid-auth and engine, over their state in DATA_DIR. */
+export async function createUpstreams(settings: Settings, secret: string, options: UpstreamOptions) {
+  const { port, dataDir, authUrl, issuer, publicUrl, jobMs, credits } = settings;
+  const { onRequest, engineAudiences: audience = ["valuaid-api", publicUrl, `${publicUrl}/mcp`] } = options;
+
+  const statePath = join(dataDir, "engine.json");
+  const state = readRecord(statePath, emptyState());
+
+  const database = new DatabaseSync(join(dataDir, "auth.sqlite"));
+  database.exec("pragma journal_mode = wal; pragma synchronous = normal");
+  const auth = await createAuth({ ...options, database, secret, url: authUrl, issuer, publicUrl });
+
+  // The engine trusts whichever valuaid-auth the gateway has been pointed at.
+  const keys: JWTVerifyGetKey =
+    authUrl === localUrls(port).auth
+      ? createLocalJWKSet(auth.keys)
+      : createRemoteJWKSet(new URL(`${authUrl}/api/auth/jwks`));
+  const checks = { issuer, audience, algorithms: ["RS256"], requiredClaims: ["sub", "exp"] };
+  const engine = createEngine({
+    verify: async (jwt) => String((await jwtVerify(jwt, keys, checks)).payload.sub),
+    onChange: () => writeRecord(statePath, state),
+    state,
+    jobMs,
+    credits,
+  });
+
+  const apps = { auth: auth.app, engine };
+  const handler = (service: keyof typeof apps) => async (request: Request) => {
+    const answer = await onRequest?.(service, request.clone());
+    return answer instanceof Response ? answer : apps[service].fetch(request);
+  };
+  return { auth: handler("auth"), engine: handler("engine"), close: () => database.close() };
+}
