@@ -17,7 +17,9 @@ async function bundle(entry) {
     format: "esm",
     target: ["es2022", "safari16"],
     // Not left to tsconfig.json, which esbuild ignores once this package is under node_modules.
-    tsconfigRaw: { compilerOptions: { jsx: "react-jsx", jsxImportSource: "hono/jsx/dom" } },
+    tsconfigRaw: {},
+    jsx: "automatic",
+    jsxImportSource: "hono/jsx/dom",
     logLevel: "error",
   });
   return outputFiles[0].text;

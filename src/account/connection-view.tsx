@@ -24,14 +24,9 @@ export function ConnectionView({ connection, csrf }: { connection: Connection; c
   return (
     <li class="card connection tight">
       <header>
-        <div class="tight">
-          <h3>
-            <bdi class="clamp">{name}</bdi>
-          </h3>
-          <p class="row">
-            {kind === "key" ? <span class="badge neutral">Agent key</span> : <Verification domain={verifiedDomain} />}
-          </p>
-        </div>
+        <h3>
+          <bdi class="clamp">{name}</bdi>
+        </h3>
         <AccountForm action="disconnect" csrf={csrf}>
           <input type="hidden" name="id" value={id} />
           <button class="button small danger" type="submit" aria-label={`Disconnect ${name}`}>
@@ -39,6 +34,9 @@ export function ConnectionView({ connection, csrf }: { connection: Connection; c
           </button>
         </AccountForm>
       </header>
+      <p class="row">
+        {kind === "key" ? <span class="badge neutral">Agent key</span> : <Verification domain={verifiedDomain} />}
+      </p>
       <dl class="facts">
         <Fact label="Access">{canWrite ? "Full: can spend credits" : "Read-only"}</Fact>
         <Fact label="Runs at">{destination && <DestinationText destination={destination} />}</Fact>
@@ -69,27 +67,16 @@ const Fact = ({ label, children }: { label: string; children: Child }) =>
 const Writes = ({ writes }: Pick<Connection, "writes">) => (
   <details>
     <summary>{count(writes.length, "recent credit-spending call")}</summary>
-    <table>
-      <thead>
-        <tr>
-          <th scope="col">Tool</th>
-          <th scope="col">When</th>
-          <th scope="col">Outcome</th>
-        </tr>
-      </thead>
-      <tbody>
-        {writes.map(({ tool, at, outcome }) => (
-          <tr>
-            <td>{tool}</td>
-            <td>
-              <Time at={at} />
-            </td>
-            <td class={outcome === "ok" ? "toned ok" : "toned error"}>
-              {outcome === "ok" ? "Done" : sentenceCase(outcome)}
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <ul class="plain writes">
+      {writes.map(({ tool, at, outcome }) => (
+        <li>
+          <code>{tool}</code>
+          <span class={outcome === "ok" ? "toned ok" : "toned error"}>
+            {outcome === "ok" ? "Done" : sentenceCase(outcome)}
+          </span>
+          <Time at={at} />
+        </li>
+      ))}
+    </ul>
   </details>
 );

@@ -19,7 +19,7 @@ export function consentPage(props: ConsentPageProps, headers: Headers): Promise<
         <input type="hidden" name="handle" value={handle} />
         <div class="tight">
           <h1>
-            <bdi class="clamp">{clientName}</bdi> wants to use your ValuAid account
+            <bdi class="clamp">{clientName}</bdi> <small>wants to use your ValuAid account</small>
           </h1>
           <p class="row soft">
             <Verification domain={verifiedDomain} />

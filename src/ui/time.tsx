@@ -17,7 +17,7 @@ export function Time({ at }: { at: number }) {
   const iso = new Date(at).toISOString();
   return (
     <time datetime={iso}>
-      {fromNow(at)} <small>{iso.slice(0, 16).replace("T", " ")} UTC</small>
+      {fromNow(at)} <small>({iso.slice(0, 16).replace("T", " ")} UTC)</small>
     </time>
   );
 }

@@ -41,7 +41,7 @@ export function uploadPage(props: UploadPageProps): Promise<Response> {
           </noscript>
         </div>
       </section>
-      <section class="card tight" id="other-ways">
+      <section class="card tight while-open">
         <h2>Continue on your phone</h2>
         <div class="handoff">
           <div role="img" aria-label="QR code of this page's address">
@@ -55,7 +55,7 @@ export function uploadPage(props: UploadPageProps): Promise<Response> {
         <p class="soft">Or send a file from a terminal:</p>
         <pre>curl -T photo.jpg {url}</pre>
       </section>
-      <p class="soft inset">
+      <p class="soft inset while-open">
         This link expires <Time at={expiresAt} />
       </p>
     </>,

@@ -24,6 +24,7 @@ async function openLink({ answer, tabOptions, ...props } = {}) {
 browserTest("photos and documents arrive unchanged, two at a time, as the kind chosen", async () => {
   const gate = Promise.withResolvers();
   const { tab, puts, choose, press, sees } = await openLink({ answer: () => gate.promise });
+  expect(await tab.getByLabel("Take a photo").getAttribute("capture")).toBe("environment");
   await look(tab, "upload-empty");
   const front = await photo(tab, "front.png");
   await choose(front, await photo(tab, "till slip.png"), pdf());
@@ -34,8 +35,9 @@ browserTest("photos and documents arrive unchanged, two at a time, as the kind c
 
   await press("Send 3 files");
   await expect.poll(() => puts.length, { timeout: 15_000 }).toBe(2);
+  const fractions = () => tab.getByRole("progressbar").evaluateAll((bars) => bars.map((bar) => bar.value));
+  await expect.poll(fractions, { timeout: 15_000 }).toEqual([1, 1, 0]);
   await look(tab, "upload-sending");
-  expect(await tab.getByRole("progressbar").count()).toBe(3);
   expect(puts).toHaveLength(2);
   gate.resolve();
 
@@ -74,6 +76,19 @@ browserTest("a file chosen before the network drops can be retried", async () =>
   await press("Retry");
   await sees("1 file sent");
   expect(puts).toHaveLength(1);
+});
+
+browserTest("a file that may have arrived keeps its key when it is removed and chosen again", async () => {
+  const { puts, tab, press, sees } = await openLink({ answer: (_, i) => (i ? undefined : refusal(504, "No reply.")) });
+  const choose = () => tab.getByLabel("Choose files").setInputFiles(import.meta.filename);
+  await choose();
+  await press("Send 1 file");
+  await sees("No reply.");
+  await press("Remove");
+  await choose();
+  await press("Retry");
+  await sees("1 file sent");
+  expect(puts).toEqual([puts[0], puts[0]]);
 });
 
 browserTest("a refused file gets a new key with its new kind", async () => {
@@ -129,7 +144,10 @@ browserTest("other image formats become JPEG when the browser reads them, and do
 });
 
 browserTest("odd names arrive as they are, and a photo is known by its bytes", async () => {
-  const { tab, puts, choose, press, sees } = await openLink({ title: markup.repeat(5) });
+  const { tab, puts, choose, press, sees } = await openLink({
+    title: markup.repeat(5),
+    tabOptions: { viewport: { width: 320, height: 640 } },
+  });
   const names = ["مزهرية زرقاء.PNG", "花瓶 🏺", "a+b&kind=c#d 100%.jpg", "<b>x.png", `${"long".repeat(60)}.png`];
   const { buffer } = await photo(tab, "");
   await choose(...names.map((name) => ({ name, buffer, mimeType: "application/octet-stream" })));

@@ -34,6 +34,9 @@ export function ItemCard({ result }: { result: Fields }) {
       {isCurrent && !wasAwaited && (
         <p class="soft">This is the last finished valuation. It may not include files or answers added just now.</p>
       )}
+      {state === "not_started" && item.consolidation_policy === "explicit" && (
+        <p class="soft">It is valued only once it is marked ready, which cannot be done from this chat.</p>
+      )}
       {!isBlank(result.failure) && (
         <div class="note error">
           <Data value={result.failure} />
@@ -48,7 +51,7 @@ export function ItemCard({ result }: { result: Fields }) {
       )}
       {isFields(consolidated) && consolidated.simulated === true && (
         <p class="note warn">
-          <strong>Simulated.</strong> These figures come from a test engine. Nothing was appraised.
+          <strong>Simulated.</strong> This valuation comes from a test engine. Nothing was appraised.
         </p>
       )}
       {!(isBlank(condition) && isBlank(category)) && (

@@ -5,7 +5,6 @@ export const styles = `${baseStyles}${uploadStyles}
 main { padding: 1.1rem 1.25rem 1.25rem; border: 1px solid var(--line); border-radius: .9rem; background: var(--card); }
 h1 { font-size: 1.4rem; }
 .brand { font-size: 1rem; }
-.send { position: static; }
 .figure { color: var(--brand); font: 500 clamp(2rem, 10vw, 2.75rem)/1.1 var(--serif); font-variant-numeric: lining-nums; }
 .range { font-size: 1.05rem; }
 .ruled { padding-top: 1rem; border-top: 1px solid var(--line); }

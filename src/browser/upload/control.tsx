@@ -40,7 +40,7 @@ export function UploadControl({ link, afterwards }: Props) {
       </ul>
       {(isBusy || hasMore) && <SendButton queue={queue} />}
       {queue.dead && (
-        <Outcome tone="error" title="This link no longer works">
+        <Outcome tone="error dead" title="This link no longer works">
           <p>{queue.dead}</p>
         </Outcome>
       )}
@@ -68,7 +68,7 @@ function SendButton({ queue }: { queue: Queue }) {
   else isEnabled = excess <= 0;
 
   return (
-    <div class="tight send">
+    <div class="tight">
       {!underway && excess > 0 && (
         <p class="note warn" role="alert">
           This link takes {count(queue.filesLeft, "more file")}. Remove {excess}, and ask in your chat for a new link

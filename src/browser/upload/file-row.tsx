@@ -15,10 +15,10 @@ export function FileRow({ upload, queue }: Props) {
       <div class="thumb" aria-hidden="true">
         {thumbnail ? <img src={thumbnail} alt="" /> : (/\.(\w{1,4})$/.exec(original.name)?.[1] ?? "file")}
       </div>
+      <bdi class="clamp" title={original.name}>
+        {original.name}
+      </bdi>
       <div class="tight">
-        <bdi class="clamp" title={original.name}>
-          {original.name}
-        </bdi>
         <p class="soft">
           {showsKind ? `${kindNames[upload.kind]} · ` : ""}
           {fileSize(file.size)}
@@ -75,7 +75,7 @@ function Progress({ upload, queue }: Props) {
     case "waiting":
       return <p class="toned warn">ValuAid asked for a pause. Trying again in {upload.secondsToRetry} s.</p>;
     case "failed":
-      if (queue.dead) return <p class="toned error">Not sent.</p>;
+      if (queue.dead) return <p class="toned error">{upload.mayHaveArrived ? "May not have arrived." : "Not sent."}</p>;
       return (
         <button class="button small" type="button" aria-label={`Retry ${name}`} onClick={() => queue.send([upload])}>
           Retry

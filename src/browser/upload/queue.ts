@@ -32,6 +32,8 @@ export class Queue {
   dead?: string;
   /** Files that the last choice repeated. */
   repeats = 0;
+  /** Removed files that may have arrived. One that is chosen again keeps its key. */
+  #setAside: Upload[] = [];
   #preparing = Promise.resolve();
   readonly link: Link;
   readonly #changed: () => void;
@@ -58,13 +60,17 @@ export class Queue {
     if (!this.isOpen) return;
     this.repeats = 0;
     for (const file of files) {
-      if (this.uploads.some(({ original }) => isSameFile(original, file))) this.repeats++;
+      const matches = ({ original }: Upload) => isSameFile(original, file);
+      const earlier = this.#setAside.find(matches);
+      if (this.uploads.some(matches)) this.repeats++;
+      else if (earlier) this.uploads.push(earlier);
       else this.#add(file);
     }
     this.#changed();
   }
 
   remove(upload: Upload) {
+    if (upload.mayHaveArrived) this.#setAside.push(upload);
     this.uploads = this.uploads.filter((other) => other !== upload);
     this.repeats = 0;
     this.#changed();
@@ -115,8 +121,8 @@ export class Queue {
     for (let retries = 0; ; retries++) {
       this.#update(upload, { status: "sending", progress: 0 });
       const reply = await put(this.link.url, upload, (progress) => this.#update(upload, { progress }));
-      // A rate limit says nothing about an earlier try.
-      if (reply.status !== 429) upload.mayHaveArrived = reply.status === 0 || reply.status >= 500;
+      // A rate limit or a dead link says nothing about an earlier try.
+      if (![404, 410, 429].includes(reply.status)) upload.mayHaveArrived = reply.status === 0 || reply.status >= 500;
       if (![429, 503].includes(reply.status) || retries === automaticRetries) return this.#settle(upload, reply);
       for (let secondsToRetry = reply.retryAfter; secondsToRetry > 0; secondsToRetry--) {
         this.#update(upload, { status: "waiting", secondsToRetry });

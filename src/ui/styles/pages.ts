@@ -4,6 +4,7 @@ body { max-width: 37rem; margin-inline: auto; padding: 1.25rem 1rem 3rem; backgr
 body > header { padding: 0 .25rem 1.1rem; }
 .card { padding: 1.25rem; border: 1px solid var(--line); border-radius: .9rem; background: var(--card); }
 .lead { box-shadow: inset 0 4px var(--brand); padding-top: 1.6rem; }
+.lead h1 small { font-size: .68em; letter-spacing: 0; }
 .inset { padding-inline: .25rem; }
 .ruled { padding-top: 1.25rem; border-top: 1px solid var(--line); }
 .pair { display: grid; grid-template-columns: 1fr 1fr; gap: .75rem; }
@@ -24,17 +25,16 @@ legend { margin-bottom: .5rem; padding: 0; }
 .if-read-only { display: none; }
 form:has([value="valuaid:write"]:not(:checked)) .if-read-only { display: block; }
 
-.connection header { display: grid; grid-template-columns: 1fr auto; align-items: start; gap: .75rem; }
+.connection header { display: grid; grid-template-columns: 1fr auto; align-items: center; gap: .75rem; }
 .connection h3 { font-size: 1.1rem; line-height: 1.35; }
 .connection summary { font-size: .9rem; }
-table { width: 100%; border-collapse: collapse; font-size: .85rem; }
-th, td { padding: .4rem .6rem .4rem 0; border-top: 1px solid var(--line); text-align: start; vertical-align: top; }
-th { color: var(--soft); font-weight: 600; }
-td { overflow-wrap: break-word; }
+.writes li { display: grid; grid-template-columns: 1fr auto; gap: 0 .75rem; padding-block: .5rem;
+  border-top: 1px solid var(--line); font-size: .9rem; }
+.writes time { grid-column: span 2; color: var(--soft); }
 time small { display: inline-block; color: var(--soft); font-size: .8rem; }
-td time small { display: block; }
 .empty { padding-block: 2rem; border-style: dashed; border-color: var(--edge); background: none; text-align: center; }
 
+main:has(.dead) .while-open { display: none; }
 .handoff { display: flex; flex-wrap: wrap; align-items: center; gap: 1rem 1.25rem; padding-top: .5rem; }
 .handoff p { flex: 1 12rem; }
 .handoff svg { width: 11rem; height: 11rem; border-radius: .5rem; }

@@ -41,5 +41,9 @@ export async function look(tab, name) {
   const folder = process.env.SCREENSHOT_DIR;
   if (!folder) return;
   await mkdir(folder, { recursive: true });
-  await tab.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
+  // Not `fullPage`, which turns touch emulation off.
+  const size = tab.viewportSize();
+  await tab.setViewportSize({ ...size, height: await tab.evaluate(() => document.documentElement.scrollHeight) });
+  await tab.screenshot({ path: join(folder, `${name}.png`) });
+  await tab.setViewportSize(size);
 }
