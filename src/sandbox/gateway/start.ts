@@ -1,5 +1,7 @@
 import { fork } from "node:child_process";
 import { delimiter, dirname } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import type { Job, Report } from "./child.ts";
 
@@ -29,9 +31,14 @@ export function startGateway(job: Job, onLog: (line: string) => void) {
       PATH: dirname(process.execPath) + delimiter + process.env.PATH,
       GATEWAY_JOB: JSON.stringify(job),
     },
-    stdio: ["ignore", 2, 2, "ipc"],
+    stdio: ["ignore", 2, "pipe", "ipc"],
     // A process group of its own: Ctrl-C reaches only us, and one signal reaches wrangler, workerd and esbuild.
     detached: true,
+  });
+
+  // When a request breaks off, wrangler reports the error with its whole URL.
+  createInterface(child.stderr as Readable).on("line", (line) => {
+    console.error(line.replace(/\b([A-Z]+ https?:\/\/[^/\s]+)\S*/g, "$1"));
   });
 
   function killGroup() {
