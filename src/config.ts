@@ -70,7 +70,10 @@ const settings = z.object({
   FILE_DOWNLOAD_HOSTS: list
     .pipe(
       z.array(
-        text.toLowerCase().regex(/^(\*\.)?([a-z\d-]+\.)+[a-z][a-z\d-]*$/, "must be a host name, or *. and a host name"),
+        z
+          .string()
+          .toLowerCase()
+          .regex(/^(\*\.)?([a-z\d-]+\.)+[a-z][a-z\d-]*$/, "must be a host name, or *. and a host name"),
       ),
     )
     .default(["*.oaiusercontent.com", "chatgpt.com", "*.chatgpt.com", "*.openai.com", "*.blob.core.windows.net"]),

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { argumentParser } from "../../toolkit/arguments.ts";
+import { jsonSchemaOf, type Resource } from "../../toolkit/tool.ts";
+import { engine, readItem, readPage } from "./engine.ts";
+import { itemId } from "./schemas.ts";
+
+const variables = z.object({ id: itemId });
+const parse = argumentParser(variables, jsonSchemaOf(variables));
+const mimeType = "application/json";
+
+export const itemResource: Resource = {
+  uri: "valuaid://items/{id}",
+  name: "item",
+  description: "An item with its latest valuation, condition and category.",
+  mimeType,
+  follows: "get_item",
+  read: async (given, { http }) => JSON.stringify(await engine.getItem(http, parse(given).id)),
+  list: {
+    follows: "list_items",
+    async page(cursor, { http }) {
+      const page = readPage(await engine.listItems(http, { limit: 100, cursor }));
+      const resources = page.entries
+        .map(readItem)
+        .map(({ id, title }) => ({ uri: `valuaid://items/${id}`, name: title ?? `Item ${id}`, mimeType }));
+      return { resources, nextCursor: page.cursor };
+    },
+  },
+};

@@ -1,0 +1,59 @@
+import { z } from "zod";
+import type { Config } from "../../config.ts";
+import { base64File, filename, fileObject } from "../../toolkit/file-inputs.ts";
+
+// Any 8-4-4-4-12 hex string: the engine, not the gateway, knows which UUID versions it makes.
+const id = (description: string) => z.guid().meta({ format: "uuid", description });
+
+export const itemId = id("The item's id.");
+export const jobId = id("The job's id.");
+export const questionId = id("The id of one of the item's open questions.");
+
+export const paging = (size: number) => ({
+  limit: z.int().min(1).max(100).default(size).describe("How many to return."),
+  cursor: z.string().max(512).optional().describe("The next_cursor of the page before. Omit it for the first page."),
+});
+
+// Clients refuse a result that breaks its schema, so the engine's inferred fields are described but never typed or required.
+export const passed = (description: string) => z.unknown().optional().describe(description);
+
+export const nextStep = z.string().describe("What to do now.");
+
+export const page = (of: string) =>
+  z.looseObject({
+    items: passed(`A list of ${of}.`),
+    next_cursor: passed("Cursor of the next page; null on the last."),
+  });
+
+export const item = z.looseObject({
+  id: passed("The item's id."),
+  title: passed("Its title."),
+  consolidation: passed("Progress of the valuation: status is idle, pending, running, completed or failed."),
+  consolidated: passed("The latest valuation, which may predate evidence that is still being analysed."),
+  condition: passed("Its assessed condition."),
+  categorisation: passed("Its category."),
+  open_question_count: passed("How many questions await an answer."),
+});
+
+export const job = z.looseObject({
+  id: passed("The job's id."),
+  status: passed("queued, running, completed, failed or cancelled."),
+  error: passed("Why it failed."),
+});
+
+/** The result of a write that stores one `what` and starts a job. */
+export const added = (what: string) =>
+  z.looseObject({
+    [what]: passed(`The stored ${what}.`),
+    job: passed("The analysis job that it started."),
+    next_step: nextStep,
+  });
+
+export const pictureInputs = (config: Config) => ({
+  file: fileObject.optional().describe("The picture, as a ChatGPT attachment."),
+  image_base64: base64File(
+    config.MAX_FILE_BYTES,
+    "The picture (JPEG, PNG or WebP) as base64, in place of file.",
+  ).optional(),
+  filename: filename.optional().describe("The picture's file name."),
+});

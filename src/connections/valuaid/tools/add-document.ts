@@ -1,0 +1,51 @@
+import { z } from "zod";
+import type { Config } from "../../../config.ts";
+import {
+  base64File,
+  FILE_PARAMS,
+  filename,
+  fileObject,
+  loadDocument,
+  mimeType,
+  requireOneSource,
+} from "../../../toolkit/file-inputs.ts";
+import { defineTool, idempotencyKey } from "../../../toolkit/tool.ts";
+import { engine } from "../engine.ts";
+import { AFTER_EVIDENCE } from "../guidance.ts";
+import { added, itemId, questionId } from "../schemas.ts";
+
+export const addDocument = (config: Config) =>
+  defineTool({
+    name: "add_document",
+    title: "Add a document",
+    description:
+      "Adds a receipt, certificate or other paper about the item, given as file or data_base64; get_document_formats lists the types. Its analysis may spend credits. After the last piece of evidence, call wait_for_valuation. If you hold no file, use create_upload_link instead.",
+    access: "write",
+    meta: FILE_PARAMS,
+    input: {
+      item_id: itemId,
+      file: fileObject.optional().describe("The document, as a ChatGPT attachment."),
+      data_base64: base64File(config.MAX_FILE_BYTES, "The document as base64, in place of file.").optional(),
+      mime_type: mimeType
+        .optional()
+        .describe("Such as application/pdf. Needed unless the file or its name gives the type."),
+      filename: filename.optional().describe("The document's file name."),
+      label: z.string().max(200).optional().describe("What the document is."),
+      question_id: questionId.optional().describe("The open question that this document answers."),
+      idempotency_key: idempotencyKey,
+    },
+    output: added("document"),
+    check: ({ file, data_base64: inline }) => requireOneSource({ file, inline }, "data_base64"),
+    async run({ item_id, data_base64: inline, label, question_id, idempotency_key, ...sources }, context) {
+      const document = await loadDocument({ ...sources, inline }, context);
+      const stored = await engine.addFile(
+        context.http,
+        idempotency_key,
+        item_id,
+        "documents",
+        { label, question_id },
+        document,
+      );
+      return { ...stored, next_step: AFTER_EVIDENCE };
+    },
+  });

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import type { Config } from "../../../config.ts";
+import { FILE_PARAMS, loadPicture, requireOneSource } from "../../../toolkit/file-inputs.ts";
+import { defineTool, idempotencyKey } from "../../../toolkit/tool.ts";
+import { engine } from "../engine.ts";
+import { AFTER_EVIDENCE } from "../guidance.ts";
+import { added, itemId, pictureInputs, questionId } from "../schemas.ts";
+
+export const addPicture = (config: Config) =>
+  defineTool({
+    name: "add_picture",
+    title: "Add a picture",
+    description:
+      "Adds a photo of the item, given as file or image_base64. Its analysis may spend credits and raise questions. After the last piece of evidence, call wait_for_valuation. If you hold no file, use create_upload_link instead.",
+    access: "write",
+    meta: FILE_PARAMS,
+    input: {
+      item_id: itemId,
+      ...pictureInputs(config),
+      caption: z.string().max(500).optional().describe("What the picture shows."),
+      question_id: questionId.optional().describe("The open question that this picture answers."),
+      idempotency_key: idempotencyKey,
+    },
+    output: added("picture"),
+    check: ({ file, image_base64: inline }) => requireOneSource({ file, inline }, "image_base64"),
+    async run({ item_id, file, image_base64: inline, filename, idempotency_key, ...fields }, context) {
+      const picture = await loadPicture({ file, inline, filename }, context);
+      const stored = await engine.addFile(context.http, idempotency_key, item_id, "pictures", fields, picture);
+      return { ...stored, next_step: AFTER_EVIDENCE };
+    },
+  });

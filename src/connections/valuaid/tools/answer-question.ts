@@ -1,0 +1,30 @@
+import { z } from "zod";
+import type { Config } from "../../../config.ts";
+import { defineTool, idempotencyKey } from "../../../toolkit/tool.ts";
+import { engine } from "../engine.ts";
+import { added, itemId, questionId } from "../schemas.ts";
+
+export const answerQuestion = (config: Config) =>
+  defineTool({
+    name: "answer_question",
+    title: "Answer a question",
+    description:
+      "Sends the user's answer to one of an item's open questions. The item is analysed again, which spends credits. Call wait_for_valuation afterwards.",
+    access: "write",
+    input: {
+      item_id: itemId,
+      question_id: questionId,
+      text: z
+        .string()
+        .min(1)
+        .max(config.MAX_TEXT_CHARS)
+        .refine((text) => text === "" || text.trim(), "must not be blank")
+        .describe("The answer, in the user's words."),
+      idempotency_key: idempotencyKey,
+    },
+    output: added("question"),
+    run: async ({ item_id, question_id, text, idempotency_key }, { http }) => ({
+      ...(await engine.answerQuestion(http, idempotency_key, item_id, question_id, text)),
+      next_step: "Answer any other open questions, then call wait_for_valuation.",
+    }),
+  });

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { READ_ONLY, WRITE } from "../../../caller.ts";
+import { SECOND } from "../../../time.ts";
+import { ToolError } from "../../../toolkit/errors.ts";
+import type { Http } from "../../../toolkit/http.ts";
+import { defineTool, type ToolContext } from "../../../toolkit/tool.ts";
+import { readItem } from "../engine.ts";
+import { EXPLICIT_POLICY, NEEDS_EVIDENCE, SHOWS_APP } from "../guidance.ts";
+import { itemId, nextStep, passed } from "../schemas.ts";
+import { checkValuation, STATES, type Valuation } from "../valuation.ts";
+
+// A wait of 0 seconds still has to look once.
+const ONE_LOOK = 3 * SECOND;
+// Kept back for the last look, and for the reply.
+const LAST_LOOK = 500;
+const JWT_MARGIN = 2 * SECOND;
+
+const NEXT_STEPS: Record<Valuation["state"], string> = {
+  completed: "Present the valuation in item.consolidated. If it is marked simulated, say so.",
+  needs_answers:
+    "Ask the user the open_questions. Send each reply with answer_question (for a photo, give question_id to add_picture or create_upload_link), then call wait_for_valuation again.",
+  failed:
+    "Tell the user plainly that the valuation failed, and why. This connector cannot retry it, but new evidence starts a new valuation.",
+  not_started: NEEDS_EVIDENCE,
+  in_progress:
+    "Call wait_for_valuation again now with the same item_id, without asking the user. Any valuation in this result is out of date: do not present it.",
+};
+
+export const waitForValuation = defineTool({
+  name: "wait_for_valuation",
+  title: "Wait for a valuation",
+  description:
+    "Waits up to 50 seconds for an item's valuation and returns its state with a next_step. Call it once all evidence is in, and again at once for as long as the state is in_progress, so that the user gets the result in this turn. It spends nothing.",
+  access: "read",
+  meta: SHOWS_APP,
+  input: {
+    item_id: itemId,
+    max_wait_seconds: z.int().min(0).max(50).default(50).describe("How long to wait. 0 looks once."),
+  },
+  output: z.looseObject({
+    state: z.enum(STATES),
+    next_step: nextStep,
+    item: passed("The item. Its valuation, in consolidated, is current only when state is completed."),
+    open_questions: passed("The questions that await an answer, if any."),
+    failure: passed("Why the valuation failed."),
+  }),
+  async run({ item_id, max_wait_seconds }, context) {
+    const valuation = await poll(item_id, max_wait_seconds * SECOND, context);
+    const { state, item = {}, open_questions } = valuation;
+    const steps = [NEXT_STEPS[state]];
+    if (readItem(item).isExplicit && state !== "completed") steps.unshift(EXPLICIT_POLICY);
+    if (open_questions && state === "completed") steps.push("Answers to the open_questions may refine it.");
+    if (!context.caller.scopes.includes(WRITE) && (open_questions || state === "not_started")) steps.push(READ_ONLY);
+    return { ...valuation, next_step: steps.join(" ") };
+  },
+});
+
+async function poll(id: string, waitMs: number, { caller: { credential }, config, ...context }: ToolContext) {
+  const start = Date.now();
+  const jwtLeft = credential.kind === "bearer" ? credential.expiresAt - JWT_MARGIN - start : waitMs;
+  const wait = Math.max(0, Math.min(waitMs, jwtLeft));
+  const deadline = start + (wait > LAST_LOOK ? wait : ONE_LOOK);
+  const http: Http = (request) => context.http({ ...request, deadline });
+  let latest: Valuation = { state: "in_progress" };
+  for (;;) {
+    try {
+      latest = await checkValuation(http, id, (item) => {
+        latest = { state: "in_progress", item };
+      });
+      if (latest.state !== "in_progress") return latest;
+    } catch (error) {
+      // Once the item has been seen, a passing failure is one more poll without news.
+      const isPassing = error instanceof ToolError && error.retryAfter !== undefined;
+      if (!isPassing || (!latest.item && error.code !== "timeout")) throw error;
+      if (error.code === "upstream_rate_limited") {
+        if (!(await context.pause(Math.min(error.retryAfter * SECOND, start + wait - Date.now())))) return latest;
+      }
+    }
+    const left = start + wait - LAST_LOOK - Date.now();
+    if (left <= 0) return latest;
+    context.progress((Date.now() - start) / SECOND, wait / SECOND, "ValuAid is still valuing the item.");
+    if (!(await context.pause(Math.min(config.VALUATION_POLL_MS, left)))) return latest;
+  }
+}

@@ -1,0 +1,65 @@
+import { ToolError } from "../../toolkit/errors.ts";
+import { type Http, segment } from "../../toolkit/http.ts";
+import type { Json } from "../../toolkit/tool.ts";
+import { engine, readItem, readJob, readPage, readQuestion, UNFINISHED_JOB } from "./engine.ts";
+
+const MAX_QUESTION_PAGES = 10;
+
+export const STATES = ["completed", "needs_answers", "failed", "not_started", "in_progress"] as const;
+
+export type Valuation = { state: (typeof STATES)[number]; item?: Json; open_questions?: Json[]; failure?: unknown };
+
+function stateOf(item: Json): Valuation["state"] {
+  const { status, hasOpenQuestions } = readItem(item);
+  if (status === "completed" || status === "failed") return status;
+  if (hasOpenQuestions) return "needs_answers";
+  return status === "idle" ? "not_started" : "in_progress";
+}
+
+/** Where an item's valuation stands now. `onItem` gets the item before the further requests, which may time out. */
+export async function checkValuation(http: Http, id: string, onItem: (item: Json) => void): Promise<Valuation> {
+  let item = await engine.getItem(http, id);
+  onItem(item);
+  let state = stateOf(item);
+  if (state !== "needs_answers" && state !== "in_progress") {
+    // An item keeps its old status until its jobs finish. One may have done so just now, so the item is read again.
+    if (await hasUnfinishedJob(http, id)) state = "in_progress";
+    else {
+      item = await engine.getItem(http, id);
+      state = stateOf(item);
+    }
+  }
+  const { hasOpenQuestions, jobId } = readItem(item);
+  const valuation: Valuation = { state, item };
+  if (hasOpenQuestions) valuation.open_questions = await openQuestions(http, id);
+  if (state === "failed") valuation.failure = (await failureOf(http, jobId)) ?? "ValuAid gave no reason.";
+  return valuation;
+}
+
+// One status after the other: asked at once, a job that moves on between the two answers would be in neither.
+async function hasUnfinishedJob(http: Http, item_id: string) {
+  for (const status of UNFINISHED_JOB) {
+    if (readPage(await engine.listJobs(http, { item_id, status, limit: 1 })).entries.length > 0) return true;
+  }
+  return false;
+}
+
+export async function openQuestions(http: Http, id: string) {
+  const open: Json[] = [];
+  let cursor: string | undefined;
+  for (let pages = 0; pages === 0 || (cursor && pages < MAX_QUESTION_PAGES); pages++) {
+    const page = readPage(await engine.listPart(http, id, "questions", { limit: 100, cursor }));
+    open.push(...page.entries.filter((question) => readQuestion(question).isOpen));
+    cursor = page.cursor;
+  }
+  return open;
+}
+
+async function failureOf(http: Http, jobId: string | undefined) {
+  try {
+    return jobId && readJob(await engine.getJob(http, segment(jobId))).error;
+  } catch (error) {
+    // That it failed is the news, even when the reason cannot be had.
+    if (!(error instanceof ToolError)) throw error;
+  }
+}

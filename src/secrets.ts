@@ -1,0 +1,26 @@
+import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes } from "node:crypto";
+
+export const randomSecret = (bytes = 32) => randomBytes(bytes).toString("base64url");
+
+export const digest = (value: string | Uint8Array) => createHash("sha256").update(value).digest("base64url");
+
+// Not `digest`: that of a secret is stored as its lookup key, next to what the secret seals.
+const keyFrom = (secret: string) => createHmac("sha256", secret).update("valuaid-mcp seal v1").digest();
+
+/** AES-256-GCM under a key derived from a random `secret`. The result opens only for the same `context`. */
+export function seal(secret: string, context: string, value: unknown) {
+  const iv = randomBytes(12);
+  const cipher = createCipheriv("aes-256-gcm", keyFrom(secret), iv).setAAD(Buffer.from(context));
+  const sealed = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);
+  return ["v1", ...[iv, sealed, cipher.getAuthTag()].map((part) => part.toString("base64url"))].join(".");
+}
+
+/** Throws unless `secret` and `context` are the ones that sealed it. */
+export function unseal<Value>(secret: string, context: string, text: string): Value {
+  const [version, ...parts] = text.split(".");
+  const [iv, sealed, tag] = parts.map((part) => Buffer.from(part, "base64url"));
+  if (version !== "v1" || !iv || !sealed || !tag) throw new Error("Unknown seal format");
+  const decipher = createDecipheriv("aes-256-gcm", keyFrom(secret), iv, { authTagLength: 16 });
+  decipher.setAAD(Buffer.from(context)).setAuthTag(tag);
+  return JSON.parse(Buffer.concat([decipher.update(sealed), decipher.final()]).toString());
+}

@@ -1,0 +1,79 @@
+import type { Json, JsonSchema } from "./tool.ts";
+
+export const isObject = (value: unknown): value is Json =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** How models write "not set". */
+export const isPlaceholder = (value: unknown) =>
+  value == null || (typeof value === "string" && /^\s*(null|none|nil|undefined|n\/a)?\s*$/i.test(value));
+
+/** `itemId`, `Item-ID` and `item_id` are one name. */
+const bare = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
+
+// Strings without a format in which the word "none" still cannot be meant.
+const NEVER_PROSE = /^(cursor|file_?name|mime_type)$/;
+
+/** Rewrites a value that has one clear meaning under `schema` into that meaning, and leaves any other to be refused. */
+export function loosen(schema: JsonSchema | boolean | undefined, value: unknown): unknown {
+  if (typeof schema !== "object") return value;
+  const types: unknown[] = [schema.type].flat();
+  if (typeof value === "string") return loosenText(schema, types, value);
+  if (isObject(value)) return loosenObject(schema, value);
+  if (Array.isArray(value)) {
+    const { items } = schema;
+    return Array.isArray(items) ? value : value.map((each) => loosen(items, each));
+  }
+  if (schema.type === "array" && value != null) return loosen(schema, [value]);
+  const printsExactly = typeof value === "boolean" || (typeof value === "number" && Math.abs(value) < 2 ** 53);
+  return schema.type === "string" && printsExactly && !schema.contentEncoding ? String(value) : value;
+}
+
+function loosenText(schema: JsonSchema, types: unknown[], value: string) {
+  if (schema.contentEncoding) return value;
+  const text = value.trim();
+  if (schema.enum) {
+    const alike = schema.enum.filter((option) => bare(String(option)) === bare(text));
+    return alike.length === 1 ? alike[0] : value;
+  }
+  if (schema.format === "uuid") {
+    const digits = text.toLowerCase().replace(/^urn:uuid:|[{}"'-]/g, "");
+    return digits.replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
+  }
+  if (!schema.type || types.includes("string")) return value;
+  try {
+    const parsed: unknown = JSON.parse(types.includes("boolean") ? text.toLowerCase() : text);
+    if (typeof parsed === "number" && Math.abs(parsed) >= 2 ** 53) return value;
+    if (schema.type !== "array" || Array.isArray(parsed)) return loosen(schema, parsed);
+  } catch {
+    // Not JSON: a list of one below, or else the validator names the field.
+  }
+  return schema.type === "array" ? loosen(schema, [value]) : value;
+}
+
+function loosenObject({ properties, required = [] }: JsonSchema, given: Json) {
+  if (!properties) return given;
+  const entries: [string, unknown][] = [];
+  const taken = new Set<string>();
+  for (const [spelled, value] of Object.entries(given)) {
+    const meant = Object.hasOwn(properties, spelled)
+      ? spelled
+      : Object.keys(properties).find((name) => bare(name) === bare(spelled) && !(name in given) && !taken.has(name));
+    if (meant === undefined) entries.push([spelled, value]);
+    else if (required.includes(meant) || !isUnset(meant, properties[meant], value)) {
+      entries.push([meant, loosen(properties[meant], value)]);
+      taken.add(meant);
+    }
+  }
+  return Object.fromEntries(entries);
+}
+
+function isUnset(name: string, schema: JsonSchema | boolean | undefined, value: unknown) {
+  if (!isPlaceholder(value) || typeof schema !== "object") return false;
+  if (value == null) return ![schema.type].flat().includes("null");
+  const text = String(value).trim();
+  if (schema.enum) return !schema.enum.some((option) => bare(String(option)) === bare(text));
+  // An empty file is a failed attachment, which its tool reports.
+  if (schema.contentEncoding) return text !== "";
+  const isProse = [schema.type ?? "string"].flat().includes("string") && !schema.format && !NEVER_PROSE.test(name);
+  return !isProse || text === "";
+}
