@@ -30,8 +30,12 @@ if (!watch) wrangler.on("buildFailed", () => process.exit(1));
 const loaded = once(wrangler, "reloadComplete");
 const worker = await wrangler.startWorker({
   config: "wrangler.jsonc",
-  // Under node_modules, esbuild takes the JSX settings only from a tsconfig.json that is named.
-  build: { tsconfig: "tsconfig.json" },
+  build: {
+    // Under node_modules, esbuild takes the JSX settings only from a tsconfig.json that is named.
+    tsconfig: "tsconfig.json",
+    // With a build command, wrangler watches this folder and nothing else.
+    custom: { watch: "src" },
+  },
   // The parent has read .dev.vars already. Naming any other file keeps wrangler from reading it again.
   envFiles: ["none"],
   bindings: Object.fromEntries(Object.entries(vars).map(([name, value]) => [name, { type: "secret_text", value }])),
