@@ -11,7 +11,7 @@ const keyFrom = (secret: string) => createHmac("sha256", secret).update("valuaid
 export function seal(secret: string, context: string, value: unknown) {
   const iv = randomBytes(12);
   const cipher = createCipheriv("aes-256-gcm", keyFrom(secret), iv).setAAD(Buffer.from(context));
-  const sealed = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);
+  const sealed = Buffer.concat([cipher.update(JSON.stringify(value), "utf8"), cipher.final()]);
   return ["v1", ...[iv, sealed, cipher.getAuthTag()].map((part) => part.toString("base64url"))].join(".");
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidInput } from "./errors.ts";
+import type { Json, JsonSchema } from "./json.ts";
 import { isPlaceholder, loosen } from "./loosen.ts";
-import type { Json, JsonSchema } from "./tool.ts";
 
 const MAX_PROBLEMS = 8;
 

@@ -1,7 +1,4 @@
-import type { Json, JsonSchema } from "./tool.ts";
-
-export const isObject = (value: unknown): value is Json =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+import { isObject, type Json, type JsonSchema, parseJson } from "./json.ts";
 
 /** How models write "not set". */
 export const isPlaceholder = (value: unknown) =>
@@ -40,14 +37,10 @@ function loosenText(schema: JsonSchema, types: unknown[], value: string) {
     return digits.replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
   }
   if (!schema.type || types.includes("string")) return value;
-  try {
-    const parsed: unknown = JSON.parse(types.includes("boolean") ? text.toLowerCase() : text);
-    if (typeof parsed === "number" && Math.abs(parsed) >= 2 ** 53) return value;
-    if (schema.type !== "array" || Array.isArray(parsed)) return loosen(schema, parsed);
-  } catch {
-    // Not JSON: a list of one below, or else the validator names the field.
-  }
-  return schema.type === "array" ? loosen(schema, [value]) : value;
+  const parsed = parseJson(types.includes("boolean") ? text.toLowerCase() : text);
+  if (schema.type === "array") return loosen(schema, Array.isArray(parsed) ? parsed : [value]);
+  const isLossy = parsed === undefined || (typeof parsed === "number" && Math.abs(parsed) >= 2 ** 53);
+  return isLossy ? value : loosen(schema, parsed);
 }
 
 function loosenObject({ properties, required = [] }: JsonSchema, given: Json) {

@@ -62,3 +62,9 @@ async function unlessStalled<Value>(step: Promise<Value>, memory: Allowance, giv
   }
   throw new ToolError("stalled", "The file stopped arriving, and nothing was added. Send it again.", 1);
 }
+
+/** The text of a form or other small request, or undefined when it is over SMALL_BODY. */
+export async function smallText(body: Incoming) {
+  const bytes = await receive(body, SMALL_BODY);
+  return bytes && new TextDecoder().decode(bytes);
+}

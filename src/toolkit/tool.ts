@@ -3,10 +3,8 @@ import type { Caller, Door } from "../caller.ts";
 import type { Config } from "../config.ts";
 import { argumentParser } from "./arguments.ts";
 import type { Http } from "./http.ts";
+import type { Json, JsonSchema } from "./json.ts";
 import type { Allowance } from "./memory.ts";
-
-export type Json = Record<string, unknown>;
-export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 export interface LinkTarget {
   item_id: string;

@@ -1,5 +1,14 @@
+import { isLoopback } from "../config.ts";
+
 /** Where a client's access is sent. A device's label is a scheme such as `cursor://`, or a loopback host and port. */
 export type Destination = { kind: "web"; host: string } | { kind: "device"; label: string };
+
+/** By its scheme first: `evil://claude.ai/` does not lead to claude.ai. */
+export function destinationOf(redirectUri: string): Destination {
+  const { protocol, host } = new URL(redirectUri);
+  if (!/^https?:$/.test(protocol)) return { kind: "device", label: `${protocol}//` };
+  return protocol === "https:" && !isLoopback(redirectUri) ? { kind: "web", host } : { kind: "device", label: host };
+}
 
 export const DestinationText = ({ destination }: { destination: Destination }) =>
   destination.kind === "web" ? (

@@ -1,3 +1,4 @@
+import { logFault } from "../log.ts";
 import { page } from "./page.tsx";
 
 export interface ErrorPageProps {
@@ -30,4 +31,15 @@ export function errorPage({ status, title, message, next, link, headers }: Error
     </section>,
     { status, headers, noReferrer: true },
   );
+}
+
+/** For a fault that is not the person's doing. */
+export function outagePage(error: unknown) {
+  logFault("page", error);
+  return errorPage({
+    status: 503,
+    title: "ValuAid cannot be reached",
+    message: "A service that this page needs did not answer.",
+    next: "Wait a minute, then start again from where you came.",
+  });
 }

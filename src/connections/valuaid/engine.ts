@@ -2,10 +2,9 @@
 // are inferred; `valuaid-mcp doctor` checks them against a deployment. Other fields pass through untouched.
 import type { Upload } from "../../toolkit/file-types.ts";
 import { type Http, type HttpRequest, jsonBody } from "../../toolkit/http.ts";
-import { isObject } from "../../toolkit/loosen.ts";
+import { isObject, type Json, parseJson } from "../../toolkit/json.ts";
 import { multipartBody } from "../../toolkit/multipart.ts";
 import { refusalFor } from "../../toolkit/refusals.ts";
-import type { Json } from "../../toolkit/tool.ts";
 
 export type ItemPart = "pictures" | "documents" | "attributes" | "questions";
 type Query = Record<string, string | number | undefined>;
@@ -13,17 +12,9 @@ type Fields = Record<string, string | undefined>;
 
 async function call(http: Http, request: HttpRequest): Promise<Json> {
   const reply = await http(request);
-  const body = reply.status >= 200 && reply.status < 300 ? parse(reply.text) : undefined;
+  const body = reply.status >= 200 && reply.status < 300 ? parseJson(reply.text) : undefined;
   if (isObject(body)) return body;
   throw refusalFor(reply, request.method === "POST");
-}
-
-function parse(text: string): unknown {
-  try {
-    return text ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function list(http: Http, path: string, filters: Query) {

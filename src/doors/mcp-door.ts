@@ -1,0 +1,128 @@
+import { isJsonContentType } from "@modelcontextprotocol/server";
+import { atAgent } from "../agent/address.ts";
+import type { Message } from "../agent/user-agent.ts";
+import { SCOPES } from "../caller.ts";
+import { configOf } from "../config.ts";
+import { CORS, preflight } from "../cors.ts";
+import { isKnownUser } from "../grants/known-users.ts";
+import { namedBySession, namedByToken } from "../grants/tokens.ts";
+import { countFailure } from "../limits/address-gate.ts";
+import type { Exhausted } from "../limits/window.ts";
+import { logFault } from "../log.ts";
+import { LegacyServer } from "../mcp/legacy.ts";
+import { type Answer, serve } from "../mcp/serve.ts";
+import { httpError, isPublicMessage, NOT_JSON, type Reply, tooLarge, wireHeaders } from "../mcp/wire.ts";
+import { parseJson } from "../toolkit/json.ts";
+import { bodyOf } from "./body.ts";
+import {
+  AUTH_UNAVAILABLE,
+  badToken,
+  GATEWAY_UNAVAILABLE,
+  needsWriteAccess,
+  noToken,
+  tooManyFailures,
+  wrongPath,
+} from "./challenges.ts";
+import { bearerOf } from "./credentials.ts";
+import { firstPartyCaller } from "./first-party.ts";
+
+export const DOOR_PATHS = ["/", "/mcp", "/internal/mcp"] as const;
+type DoorPath = (typeof DOOR_PATHS)[number];
+
+const JSON_HEADERS = { ...CORS, "content-type": "application/json" };
+
+// Anonymous messages have no agent.
+const anonymous = new LegacyServer().connect();
+
+export async function mcpDoor(request: Request, env: Env, ctx: Pick<ExecutionContext, "waitUntil">, path: DoorPath) {
+  if (request.method === "OPTIONS") return preflight();
+  const { status, body, headers } = await answer(request, env, ctx, path).catch((error) => {
+    logFault("mcp", error);
+    return GATEWAY_UNAVAILABLE;
+  });
+  return new Response(body, {
+    status,
+    headers: body === null ? CORS : headers ? { ...JSON_HEADERS, ...headers } : JSON_HEADERS,
+  });
+}
+
+async function answer(
+  request: Request,
+  env: Env,
+  ctx: Pick<ExecutionContext, "waitUntil">,
+  path: DoorPath,
+): Promise<Reply> {
+  // Not 401, even without a token: SDK clients would start a second sign-in beside the one that their POST starts.
+  if (request.method !== "POST")
+    return httpError(405, "This endpoint takes one JSON-RPC message per POST.", { allow: "POST, OPTIONS" });
+  const config = configOf(env);
+  const bearer = bearerOf(request);
+  const size = Number(request.headers.get("content-length"));
+  if (size > config.MAX_BODY_BYTES) return tooLarge(size, config.MAX_BODY_BYTES);
+  if (!bearer && path === "/internal/mcp") return noToken(config, path);
+
+  const body = await bodyOf(request);
+  if (!bearer && body === "") return noToken(config, path);
+  if (!isJsonContentType(request.headers.get("content-type")))
+    return httpError(415, "Content-Type must be application/json.");
+  if (!size && typeof body === "string" && Buffer.byteLength(body) > config.MAX_BODY_BYTES)
+    return tooLarge(undefined, config.MAX_BODY_BYTES);
+  const wire = wireHeaders(request.headers);
+  const isRightPath = bearer?.door === "public" ? path !== "/internal/mcp" : config.BEARER_PATHS.includes(path);
+
+  // A token of our own is honoured even with a public message. One of valuaid-auth's is not, since that could mean asking it.
+  const isOurs = bearer?.kind === "gateway" || bearer?.kind === "agent";
+  if (!isOurs && path !== "/internal/mcp" && typeof body === "string") {
+    const message = parseJson(body);
+    if (message === undefined) return NOT_JSON;
+    const audience = { door: bearer && isRightPath ? bearer.door : "public", scopes: SCOPES } as const;
+    if (isPublicMessage(message)) return serve(message, wire, { config, legacy: anonymous, audience });
+  }
+  if (!bearer) return noToken(config, path);
+  if (!isRightPath) return wrongPath(config, path, bearer.door);
+
+  const refuse = (limited: Exhausted | undefined) => (limited ? tooManyFailures(limited) : badToken(config, path));
+  let answered: Answer;
+  if (isOurs) {
+    const named = (bearer.kind === "agent" ? namedBySession : namedByToken)(bearer.token);
+    if (!named || !(await isKnownUser(env, named.user))) return refuse(await countFailure(env, request));
+    const from = { door: bearer.door, grant: named.grant, token: bearer.token };
+    answered = await deliver(request, env, ctx, named.user, { from, wire, body });
+  } else {
+    const { caller, limited, isUnavailable } = await firstPartyCaller(env, request, bearer);
+    if (!caller) return isUnavailable ? AUTH_UNAVAILABLE : refuse(limited);
+    answered = await deliver(request, env, ctx, caller.user, { from: caller, wire, body });
+  }
+  switch (answered.refused) {
+    case "unknown_token":
+      return refuse(await countFailure(env, request));
+    // Not counted: tokens expire every hour, and all of a hosted client's users share a few addresses.
+    case "dead_token":
+      return badToken(config, path);
+    case "read_only":
+      return needsWriteAccess(config, path, answered.id);
+    case "unavailable":
+      return AUTH_UNAVAILABLE;
+    default:
+      return answered;
+  }
+}
+
+async function deliver(
+  request: Request,
+  env: Env,
+  ctx: Pick<ExecutionContext, "waitUntil">,
+  user: string,
+  message: Message,
+) {
+  const ticket = crypto.randomUUID();
+  const cancel = () => ctx.waitUntil(atAgent(env, user, (agent) => agent.cancel(ticket)));
+  request.signal.addEventListener("abort", cancel);
+  try {
+    // Text is safe to send again, since every write has its idempotency key. A stream is spent.
+    const retries = typeof message.body === "string" ? undefined : 0;
+    return await atAgent(env, user, async (agent) => (await agent.message({ ...message, ticket })) as Answer, retries);
+  } finally {
+    request.signal.removeEventListener("abort", cancel);
+  }
+}

@@ -1,0 +1,93 @@
+import type { Scope } from "../caller.ts";
+import type { UpstreamTokens } from "../identity/oauth-client.ts";
+import { digest, randomSecret, seal, unseal } from "../secrets.ts";
+import { directoryEntry } from "../store/directory.ts";
+import { HOUR, MINUTE, SECOND } from "../time.ts";
+import type { GrantParts, Pass } from "./app-grants.ts";
+import { IDLE_LIMIT } from "./provider.ts";
+import { encodeUser } from "./tokens.ts";
+
+export const CLOCK_WINDOW = 5 * MINUTE;
+const SESSION_LIFETIME = HOUR;
+
+export interface NewKey {
+  publicKey: string;
+  label: string;
+  scopes: Scope[];
+  appId?: string;
+}
+
+/** A login whose signature and timestamp have been checked. */
+export interface Login {
+  publicKey: string;
+  timestamp: number;
+  appId: string | undefined;
+}
+
+/** The directory's record of whose a public key is. */
+export const keyOwner = (env: Env, publicKey: string) => directoryEntry(env, `key:${publicKey}`);
+
+/** One user's agent keys. Each is a grant, whose key is sealed under the operator's secret because no token of its own carries it. */
+export class AgentKeys {
+  readonly #parts: GrantParts;
+
+  constructor(parts: GrantParts) {
+    this.#parts = parts;
+  }
+
+  get #secret() {
+    return String(this.#parts.config.AGENT_KEY_SECRET);
+  }
+
+  find = (publicKey: string) => this.#parts.book.all().find(({ agentKey }) => agentKey?.publicKey === publicKey);
+
+  add({ publicKey, label, scopes, appId }: NewKey, tokens: UpstreamTokens) {
+    const { book } = this.#parts;
+    const replaced = this.find(publicKey);
+    const [id, key] = [randomSecret(12), randomSecret()];
+    book.add({
+      id,
+      client: appId ?? `key:${id}`,
+      name: label,
+      scopes,
+      agentKey: { publicKey, appId, sealedKey: seal(this.#secret, id, key) },
+      sealed: seal(key, id, tokens),
+      connectedAt: Date.now(),
+      expiresAt: Date.now() + IDLE_LIMIT,
+      writes: [],
+    });
+    if (replaced) book.end(replaced.id, "key_replaced");
+  }
+
+  login({ publicKey, timestamp, appId }: Login) {
+    const { user, records, book, custody } = this.#parts;
+    const grant = this.find(publicKey);
+    if (!grant?.agentKey) return { refused: "unknown_key" } as const;
+    if (appId !== undefined && appId !== grant.agentKey.appId) return { refused: "wrong_app" } as const;
+    const used = `login/${publicKey}/${timestamp}`;
+    if (records.get(used)) return { refused: "replayed" } as const;
+    let key: string;
+    try {
+      key = unseal(this.#secret, grant.id, grant.agentKey.sealedKey);
+    } catch {
+      return { refused: "secret_changed" } as const;
+    }
+    records.put(used, true, timestamp * SECOND + CLOCK_WINDOW + MINUTE);
+
+    const sessionId = `agent:${encodeUser(user)}:${grant.id}:${randomSecret()}`;
+    const pass: Pass = { grant: grant.id, key, scopes: grant.scopes, expiresAt: Date.now() + SESSION_LIFETIME };
+    records.put(`session/${grant.id}/${digest(sessionId)}`, seal(sessionId, grant.id, pass), pass.expiresAt);
+    book.extend(grant.id);
+    custody.keepAlive(grant.id, key);
+    return { sessionId, expiresAt: pass.expiresAt, appId: grant.agentKey.appId };
+  }
+
+  unwrap(id: string, sessionId: string) {
+    const sealed = this.#parts.records.get<string>(`session/${id}/${digest(sessionId)}`);
+    return sealed ? unseal<Pass>(sessionId, id, sealed) : undefined;
+  }
+
+  forget(id: string) {
+    this.#parts.records.deleteAll(`session/${id}/`);
+  }
+}

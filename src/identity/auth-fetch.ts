@@ -1,0 +1,21 @@
+import { USER_AGENT } from "../about.ts";
+import { SECOND, withTimeout } from "../time.ts";
+
+const TIMEOUT = 8 * SECOND;
+
+/** valuaid-auth gave no usable answer. That says nothing about the credential in question. */
+export class AuthUnavailable extends Error {
+  override readonly name = "AuthUnavailable";
+}
+
+/** Fetches from valuaid-auth, with the time limit covering the body too. */
+export const authFetch = (url: string, init: RequestInit = {}) =>
+  withTimeout(TIMEOUT, async (signal) => {
+    const headers = new Headers(init.headers);
+    headers.set("user-agent", USER_AGENT);
+    const response = await fetch(url, { ...init, headers, redirect: "manual", signal });
+    const body = await response.text();
+    return new Response(body || null, response);
+  }).catch(() => {
+    throw new AuthUnavailable();
+  });

@@ -1,0 +1,81 @@
+import { UriTemplate } from "@modelcontextprotocol/server";
+import { type Audience, READ, READ_ONLY, SCOPES, WRITE } from "../caller.ts";
+import { type Config, oncePer } from "../config.ts";
+import { connectionsOf } from "../connections/registry.ts";
+import { INSTRUCTIONS } from "../connections/valuaid/guidance.ts";
+import type { Resource, Tool } from "../toolkit/tool.ts";
+import { allowlistsOf } from "./allowlists.ts";
+
+export type Hosted<Thing> = Thing & { baseUrl: string };
+
+function describe(
+  { name, title, description, access, inputSchema, outputSchema, annotations, meta }: Tool,
+  note: string,
+) {
+  const securitySchemes = [{ type: "oauth2", scopes: access === "read" ? [READ] : SCOPES }];
+  return {
+    name,
+    title,
+    description: description + note,
+    inputSchema,
+    outputSchema,
+    annotations: {
+      title,
+      readOnlyHint: access === "read",
+      idempotentHint: true,
+      destructiveHint: false,
+      openWorldHint: false,
+      ...annotations,
+    },
+    securitySchemes,
+    _meta: { ...meta, securitySchemes },
+  };
+}
+
+/** What one audience may see and use. */
+export type View = ReturnType<ReturnType<typeof catalogueOf>>;
+
+/** Builds the one tool table, and returns a function that gives each audience its view. Throws a ConfigError for a bad declaration. */
+export const catalogueOf = oncePer((config: Config) => {
+  const connections = connectionsOf(config);
+  const allTools = connections.flatMap(({ tools, baseUrl }) =>
+    tools.map((tool): Hosted<Tool> => ({ ...tool, baseUrl })),
+  );
+  const allResources = connections.flatMap(({ resources, baseUrl }) =>
+    resources.map((resource) => ({ ...resource, baseUrl, template: new UriTemplate(resource.uri) })),
+  );
+  const allowlistFor = allowlistsOf(
+    config,
+    new Set([
+      ...allTools.map(({ name }) => name),
+      ...allResources.filter(({ follows }) => !follows).map(({ uri }) => uri),
+    ]),
+  );
+
+  function buildView({ door }: Audience, canWrite: boolean, allowlist: ReadonlySet<string> | undefined) {
+    const allows = ({ doors }: Tool | Resource, name: string) =>
+      (doors?.includes(door) ?? true) && (allowlist?.has(name) ?? true);
+    const tools = allTools.filter((tool) => allows(tool, tool.name));
+    const listed = tools.filter(({ access }) => canWrite || access === "read");
+    return {
+      /** Includes those that need write access, so that a read-only caller is told to step up. */
+      tools: new Map(tools.map((tool) => [tool.name, tool])),
+      // The note is in the descriptions too, because some hosts drop the instructions.
+      list: { tools: listed.map((tool) => describe(tool, canWrite ? "" : ` ${READ_ONLY}`)) },
+      resources: allResources.filter((resource) => allows(resource, resource.follows ?? resource.uri)),
+      instructions: canWrite ? INSTRUCTIONS : `${READ_ONLY}\n${INSTRUCTIONS}`,
+    };
+  }
+
+  const unlisted = {};
+  const viewsFor = oncePer((_allowlist: object) => new Map<string, ReturnType<typeof buildView>>());
+  return (audience: Audience) => {
+    const allowlist = allowlistFor(audience);
+    const canWrite = audience.scopes.includes(WRITE);
+    const views = viewsFor(allowlist ?? unlisted);
+    const key = audience.door + canWrite;
+    const view = views.get(key) ?? buildView(audience, canWrite, allowlist);
+    views.set(key, view);
+    return view;
+  };
+});

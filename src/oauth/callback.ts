@@ -1,0 +1,52 @@
+import { authorizationErrorRedirect } from "@cloudflare/workers-oauth-provider";
+import { finishKeyRegistration } from "../account/keys.ts";
+import { startSession } from "../account/session.ts";
+import { atAgent } from "../agent/address.ts";
+import { configOf } from "../config.ts";
+import { markUser } from "../grants/known-users.ts";
+import { finishSignIn, redirect } from "../grants/sign-in.ts";
+import { redeemCallback, SignInError } from "../identity/oauth-client.ts";
+import { log } from "../log.ts";
+import { errorPage } from "../ui/error-page.tsx";
+
+/** Where valuaid-auth sends the browser back, whatever the sign-in was for. */
+export async function callback(request: Request, env: Env) {
+  const config = configOf(env);
+  const { purpose, verifier, headers } = await finishSignIn(env, request);
+  const signedIn = await redeemCallback(config, new URL(request.url), verifier).catch((error) => {
+    if (!(error instanceof SignInError)) throw error;
+    const reason = /^[a-z_]{1,40}$/.test(error.message) ? error.message : "other";
+    log("sign_in_failed", { reason });
+    return reason;
+  });
+
+  if (typeof signedIn === "string") {
+    const isDeclined = signedIn === "access_denied";
+    if (isDeclined && purpose.for === "app")
+      return redirect(authorizationErrorRedirect(purpose.consent.request, "access_denied"), headers);
+    return errorPage({
+      status: isDeclined ? 403 : 502,
+      title: "You were not signed in",
+      message: isDeclined
+        ? "The sign-in was declined."
+        : `ValuAid's sign-in service did not complete the sign-in (${signedIn}).`,
+      next: "Start again from your app. If this keeps happening, show this page to whoever runs this gateway.",
+      headers,
+    });
+  }
+
+  const { user, email, tokens } = signedIn;
+  if (purpose.for === "account") return startSession(env, { user, email }, headers);
+  await markUser(env, user);
+  if (purpose.for === "key") return finishKeyRegistration(env, purpose, signedIn, headers);
+  const location = await atAgent(env, user, async (agent) => agent.authorize(purpose.consent, tokens));
+  if (location) return redirect(location, headers);
+  return errorPage({
+    status: 409,
+    title: "Too many connections",
+    message: `Your account has reached the limit of ${config.MAX_GRANTS_PER_USER} connected apps and keys.`,
+    next: "Disconnect one that you no longer use, then connect again from your app.",
+    link: { href: "/account", label: "See connected apps" },
+    headers,
+  });
+}

@@ -1,0 +1,57 @@
+import { oauthError } from "../grants/provider.ts";
+import { sharedProvider } from "../grants/shared-store.ts";
+import { atGate } from "../limits/address-gate.ts";
+import { rateLimitHeaders } from "../limits/window.ts";
+import { isTooDeep } from "../mcp/wire.ts";
+import { isObject, type Json, parseJson } from "../toolkit/json.ts";
+import { incoming, SMALL_BODY, smallText } from "../toolkit/receive.ts";
+
+/** RFC 7591, taking whatever has one clear meaning. */
+export async function register(request: Request, env: Env) {
+  const text = await smallText(incoming(request));
+  if (text === undefined)
+    return oauthError(413, "invalid_client_metadata", `The limit for a registration is ${SMALL_BODY} bytes.`);
+  const body = parseJson(text);
+  if (!isObject(body) || isTooDeep(body))
+    return oauthError(400, "invalid_client_metadata", "The body must be a JSON object of client metadata.");
+  const limited = await atGate(env, request, async (gate) => gate.count("registrations"));
+  if (limited) {
+    return oauthError(
+      429,
+      "temporarily_unavailable",
+      "Too many registrations from this address. Try again in a minute.",
+      rateLimitHeaders(limited),
+    );
+  }
+
+  const given = Object.fromEntries(
+    Object.entries(body).filter(([, value]) => value !== null && Object(value).length !== 0),
+  );
+  const method = given.token_endpoint_auth_method ?? "client_secret_basic";
+  const hasSecret = method === "client_secret_basic" || method === "client_secret_post";
+  const response = await sharedProvider(env).register({
+    ...given,
+    redirect_uris: withLoopbackTwins(given.redirect_uris),
+    response_types: ["code"],
+    // Clients do not always send their secret the way that they said. The token route moves it into the body.
+    token_endpoint_auth_method: hasSecret ? "client_secret_post" : "none",
+    token_endpoint_auth_methods_supported: undefined,
+  });
+  if (!response.ok) return response;
+  const client = await response.json<Json>();
+  return Response.json(
+    { ...client, redirect_uris: given.redirect_uris, token_endpoint_auth_method: hasSecret ? method : "none" },
+    response,
+  );
+}
+
+// Some clients register one name for this machine and then sign in with the other.
+function withLoopbackTwins(uris: unknown) {
+  if (!Array.isArray(uris)) return uris;
+  const twins = uris.flatMap((uri) =>
+    typeof uri === "string"
+      ? ["localhost", "127.0.0.1"].map((host) => uri.replace(/(?<=^http:\/\/)(localhost|127\.0\.0\.1)(?=[:/]|$)/, host))
+      : [],
+  );
+  return [...new Set([...uris, ...twins])];
+}

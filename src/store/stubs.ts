@@ -1,0 +1,18 @@
+const RETRIES = 2;
+
+/** Calls a Durable Object, and again on a new stub when a deploy or a move cut the call off. `use` must be safe to repeat. */
+export async function callObject<Class extends Rpc.DurableObjectBranded, Value>(
+  namespace: DurableObjectNamespace<Class>,
+  name: string,
+  use: (stub: DurableObjectStub<Class>) => Promise<Value>,
+  retries = RETRIES,
+): Promise<Value> {
+  try {
+    return await use(namespace.getByName(name));
+  } catch (error) {
+    const { retryable, overloaded } = Object(error);
+    if (!retryable || overloaded || retries === 0) throw error;
+    await scheduler.wait(50 + Math.random() * 100);
+    return callObject(namespace, name, use, retries - 1);
+  }
+}

@@ -1,0 +1,111 @@
+import { Hono } from "hono";
+import { atAgent } from "../agent/address.ts";
+import { failureOf, type LinkFailure } from "../agent/link-uploads.ts";
+import { deadLink, namedByLink } from "../agent/upload-links.ts";
+import { configOf } from "../config.ts";
+import { CORS, preflight } from "../cors.ts";
+import { isKnownUser } from "../grants/known-users.ts";
+import { logFault } from "../log.ts";
+import { ToolError } from "../toolkit/errors.ts";
+import { incoming } from "../toolkit/receive.ts";
+import { errorPage } from "../ui/error-page.tsx";
+import { offerOf } from "./offer.ts";
+import { uploadPage } from "./upload-page.tsx";
+
+const NEW_LINK = "Go back to your chat and ask for a new upload link.";
+const SEND_AGAIN = "Send the same file again: it is never charged twice.";
+
+// A tool's errors speak to a model. Where a person needs other words, they are here.
+const FAILURES: Record<string, [status: number, message?: string]> = {
+  link_invalid: [404],
+  link_expired: [410],
+  link_revoked: [410],
+  link_used_up: [410],
+  invalid_input: [400],
+  stalled: [408],
+  too_large: [413],
+  unsupported_type: [415],
+  busy: [503],
+  no_credits: [402, "The ValuAid account is out of credits, so this file was not added."],
+  not_found: [403, "This item can no longer be changed through this link."],
+  conflict: [409, "ValuAid would not add this file. It may be there already, or its question may have been answered."],
+  rejected: [422, "ValuAid could not use this file. Try another one."],
+  rate_limited: [429, `Too many uploads in one minute. Wait a little. ${SEND_AGAIN}`],
+  upstream_rate_limited: [429, `ValuAid is busy. Wait a little. ${SEND_AGAIN}`],
+};
+
+const statusOf = ({ error }: LinkFailure) => FAILURES[error]?.[0] ?? 502;
+
+function failureReply(failure: LinkFailure) {
+  const { error, retryAfter } = failure;
+  const [status, message = failure.message] = FAILURES[error] ?? [
+    502,
+    `ValuAid did not confirm this file. ${SEND_AGAIN}`,
+  ];
+  const headers = { ...CORS, ...(retryAfter && { "retry-after": String(retryAfter) }), ...failure.headers };
+  return Response.json(
+    { error, message: error.startsWith("link_") ? `${message} ${NEW_LINK}` : message },
+    { status, headers },
+  );
+}
+
+function failurePage(failure: LinkFailure) {
+  const isDead = failure.error.startsWith("link_");
+  const title = isDead ? "This link does not work" : "This page is not available";
+  return errorPage({
+    status: statusOf(failure),
+    title,
+    message: failure.message,
+    next: isDead ? NEW_LINK : "Reload it in a minute.",
+  });
+}
+
+/** Runs `use` for the user whom a code names, and turns whatever goes wrong into a failure. */
+async function withLink<Value>(
+  env: Env,
+  code: string,
+  use: (link: { user: string; expiresAt: number }) => Promise<Value>,
+) {
+  try {
+    const named = namedByLink(code);
+    if (!named || !(await isKnownUser(env, named.user))) throw deadLink("link_invalid");
+    return await use(named);
+  } catch (error) {
+    if (!(error instanceof ToolError)) logFault("upload", error);
+    return failureOf(
+      error instanceof ToolError ? error : new ToolError("busy", "The gateway could not complete the request.", 2),
+    );
+  }
+}
+
+export const uploadRoutes = new Hono<{ Bindings: Env }>()
+  .options("/*", () => preflight("GET, PUT, POST, OPTIONS", "content-type, idempotency-key"))
+  .get("/:code", async ({ req, env }) => {
+    const { PUBLIC_URL, MAX_FILE_BYTES } = configOf(env);
+    const code = req.param("code");
+    const opened = await withLink(env, code, async ({ user, expiresAt }) => ({
+      expiresAt,
+      ...(await atAgent(env, user, async (agent) => agent.describeLink(code))),
+    }));
+    if ("failure" in opened) return failurePage(opened.failure);
+    const { title, answersQuestion, filesLeft } = opened.link;
+    const url = `${PUBLIC_URL}/upload/${code}/`;
+    return uploadPage({
+      title,
+      answersQuestion,
+      filesLeft,
+      url,
+      expiresAt: opened.expiresAt,
+      maxFileBytes: MAX_FILE_BYTES,
+    });
+  })
+  .on(["PUT", "POST"], "/:code/:name?", async ({ req, env }) => {
+    const { code, name } = req.param();
+    const outcome = await withLink(env, code, ({ user }) => {
+      const offer = offerOf(req.raw, name);
+      return atAgent(env, user, async (agent) => agent.upload(code, offer, incoming(req.raw)), 0);
+    });
+    return "failure" in outcome
+      ? failureReply(outcome.failure)
+      : Response.json(outcome.stored, { status: 201, headers: CORS });
+  });

@@ -1,0 +1,104 @@
+import { createHash, randomBytes } from "node:crypto";
+import { Hono } from "hono";
+import { exportJWK, generateKeyPair, jwtVerify, SignJWT } from "jose";
+
+const secret = () => randomBytes(16).toString("hex");
+
+/** valuaid-auth in miniature, for tests inside workerd. Its rules are Better Auth's, against which test/e2e runs. */
+export async function fakeAuth(origin) {
+  const { publicKey, privateKey } = await generateKeyPair("RS256");
+  const codes = new Map();
+  const refreshTokens = new Map();
+
+  const auth = {
+    /** Session token → user. */
+    sessions: new Map(),
+    /** Every secret that it has handed out. */
+    issued: [],
+    /** Spent refresh tokens that came again, outside the reuse interval. */
+    replays: 0,
+    reuseIntervalMs: 0,
+
+    async jwt(sub, claims = {}, header = {}) {
+      const jwt = await new SignJWT({
+        sub,
+        iss: origin,
+        aud: "valuaid-api",
+        jti: secret(),
+        exp: Math.floor(Date.now() / 1000) + 300,
+        ...claims,
+      })
+        .setProtectedHeader({ alg: "RS256", kid: "k", ...header })
+        .sign(privateKey);
+      auth.issued.push(jwt);
+      return jwt;
+    },
+    verify: async (jwt) => (await jwtVerify(jwt, publicKey, { issuer: origin })).payload.sub,
+    session(user) {
+      const token = `${secret()}.${randomBytes(32).toString("base64")}`;
+      auth.sessions.set(token, user);
+      auth.issued.push(token);
+      return token;
+    },
+    /** Deletes a user's refresh tokens, or only those that `pick` chooses. */
+    revoke(user, pick = (_grant) => true) {
+      for (const [token, grant] of refreshTokens) if (grant.user === user && pick(grant)) refreshTokens.delete(token);
+    },
+  };
+
+  async function tokensFor({ user, scope, client_id, signIn }, resource) {
+    const refresh_token = scope.includes("offline_access") ? secret() : undefined;
+    if (refresh_token) {
+      refreshTokens.set(refresh_token, { user, scope, client_id, signIn });
+      auth.issued.push(refresh_token);
+    }
+    const access_token = resource ? await auth.jwt(user, { aud: resource, azp: client_id, scope }) : secret();
+    return {
+      access_token,
+      refresh_token,
+      token_type: "Bearer",
+      id_token: await auth.jwt(user, { aud: client_id, email: user }),
+    };
+  }
+
+  let signIns = 0;
+  const app = new Hono()
+    .get("/.well-known/oauth-authorization-server", (c) =>
+      c.json({
+        issuer: origin,
+        authorization_endpoint: `${origin}/api/auth/oauth2/authorize`,
+        token_endpoint: `${origin}/api/auth/oauth2/token`,
+        authorization_response_iss_parameter_supported: true,
+      }),
+    )
+    .get("/api/auth/jwks", async (c) => c.json({ keys: [{ ...(await exportJWK(publicKey)), kid: "k", alg: "RS256" }] }))
+    .get("/api/auth/token", async (c) => {
+      const user = auth.sessions.get(decodeURIComponent(c.req.header("authorization").slice(7)));
+      return user ? c.json({ token: await auth.jwt(user) }) : c.json({}, 401);
+    })
+    .get("/api/auth/oauth2/authorize", (c) => c.html('<form method="post"><input name="password"></form>'))
+    .post("/api/auth/oauth2/authorize", async (c) => {
+      const { redirect_uri, state, ...asked } = c.req.query();
+      const code = secret();
+      codes.set(code, { ...asked, user: (await c.req.parseBody()).email, signIn: ++signIns });
+      auth.issued.push(code);
+      return c.redirect(`${redirect_uri}?${new URLSearchParams({ code, state, iss: origin })}`);
+    })
+    .post("/api/auth/oauth2/token", async (c) => {
+      const { code, code_verifier, refresh_token, resource } = await c.req.parseBody();
+      const grant = codes.get(code) ?? refreshTokens.get(refresh_token);
+      codes.delete(code);
+      const isForged = code && createHash("sha256").update(code_verifier).digest("base64url") !== grant?.code_challenge;
+      if (!grant || isForged) return c.json({ error: "invalid_grant" }, 400);
+      if (grant.spentAt !== undefined && Date.now() - grant.spentAt >= auth.reuseIntervalMs) {
+        auth.replays++;
+        auth.revoke(grant.user);
+        return c.json({ error: "invalid_grant" }, 400);
+      }
+      grant.spentAt ??= Date.now();
+      grant.answer ??= await tokensFor(grant, resource);
+      return c.json(grant.answer);
+    });
+
+  return Object.assign(auth, { fetch: app.fetch });
+}

@@ -1,0 +1,47 @@
+const STALE_FOR = 60_000;
+
+/** KV as it behaves in production: one write a second for each key, and reads, misses included, cached for a minute. */
+export function productionKv() {
+  const stored = new Map();
+  const cached = new Map();
+  const writtenAt = new Map();
+
+  function check(verb, key) {
+    if (Buffer.byteLength(key) > 512) throw new Error(`KV ${verb} failed: 414 Key too long`);
+    if (kv.fails(verb, key)) throw new Error(`KV ${verb} failed: 500 Internal Server Error`);
+  }
+
+  function write(verb, key, entry) {
+    check(verb, key);
+    if (Date.now() - writtenAt.get(key) < 1000) throw new Error(`KV ${verb} failed: 429 Too Many Requests`);
+    if (entry?.expiresAt < Date.now() + 59_000)
+      throw new Error("KV PUT failed: 400 Expiration must be at least 60 seconds ahead");
+    // The worst case: somewhere, the old value was read just before.
+    if (!(cached.get(key)?.until > Date.now())) cached.set(key, { value: live(key), until: Date.now() + STALE_FOR });
+    writtenAt.set(key, Date.now());
+    if (entry) stored.set(key, entry);
+    else stored.delete(key);
+  }
+
+  const live = (key) => (stored.get(key)?.expiresAt > Date.now() ? stored.get(key).value : null);
+
+  const kv = {
+    /** Replace it to make operations fail. */
+    fails: (_verb, _key) => false,
+    /** What is really stored. */
+    entries: () => [...stored.keys()].map((key) => [key, live(key)]).filter(([, value]) => value !== null),
+
+    async get(key) {
+      check("GET", key);
+      if (!(cached.get(key)?.until > Date.now())) cached.set(key, { value: live(key), until: Date.now() + STALE_FOR });
+      return cached.get(key).value;
+    },
+    async put(key, value, { expiration, expirationTtl = Number.POSITIVE_INFINITY } = {}) {
+      write("PUT", key, { value, expiresAt: expiration ? expiration * 1000 : Date.now() + expirationTtl * 1000 });
+    },
+    async delete(key) {
+      write("DELETE", key, undefined);
+    },
+  };
+  return kv;
+}
