@@ -1,0 +1,66 @@
+import { writeFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { Command, Option } from "commander";
+import { compare } from "./compare.ts";
+import { counts } from "./counts.ts";
+import { memory } from "./memory.ts";
+import { profile } from "./profile.ts";
+import { stopAll } from "./rig/host.ts";
+import { ROWS } from "./rows.ts";
+import { calls } from "./wide/calls.ts";
+import { growth } from "./wide/growth.ts";
+import { signingIn } from "./wide/sign-in.ts";
+import { startup } from "./wide/startup.ts";
+import { uploads } from "./wide/uploads.ts";
+
+const WIDE = { calls, uploads, "sign-in": signingIn, growth, startup };
+const SECTIONS = { ...WIDE, memory, counts };
+
+const FULL_PACE = { warmUps: 3, rounds: 5, seconds: 2 };
+// `until` counts from the start of the process, and leaves some of the 45 seconds for npm and for stopping.
+const QUICK_PACE = { warmUps: 2, rounds: 5, seconds: 0.8, until: 39_000 };
+const WIDE_PACE = { warmUps: 1, rounds: 3, seconds: 0.3 };
+
+const options = new Command("npm run bench --")
+  .description("Compares the gateway with stock MCP servers on local workerd. Needs Linux, for /proc.")
+  .option("--quick", "only the first row, within 45 seconds")
+  .option("--wide", "time every feature of the gateway")
+  .option("--memory", "eight 10 MiB uploads at once, by each route")
+  .option("--counts", "the billed units of a call, a sign-in and a refresh")
+  .addOption(new Option("--only <names...>", "rows or sections").choices(Object.keys({ ...ROWS, ...SECTIONS })))
+  .addOption(new Option("--profile <row>", "where the gateway's CPU time goes").choices(Object.keys(ROWS)))
+  .option("--rounds <count>", "how many rounds are measured", Number)
+  .option("--seconds <seconds>", "how long each turn lasts", Number)
+  .option("--json <file>", "write the figures there too")
+  .parse()
+  .opts();
+
+const paced = (pace) => ({ ...pace, rounds: options.rounds || pace.rounds, seconds: options.seconds || pace.seconds });
+
+const chosen = options.only ?? [
+  ...(options.quick ? ["get_item"] : []),
+  ...(options.wide ? Object.keys(WIDE) : []),
+  ...["memory", "counts"].filter((name) => options[name]),
+];
+const rows = Object.keys(ROWS).filter((name) => (chosen.length || options.profile ? chosen.includes(name) : true));
+
+const results = { machine: `${cpus().length} x ${cpus()[0].model}, Node ${process.version}` };
+console.log(results.machine);
+
+async function run(name, section) {
+  try {
+    results[name] = await section();
+  } catch (error) {
+    console.error(`\n${name} failed:`, error);
+    process.exitCode = 1;
+  }
+  await stopAll();
+}
+
+if (rows.length) await run("rows", () => compare(rows, paced(options.quick ? QUICK_PACE : FULL_PACE)));
+for (const name of chosen.filter((name) => name in SECTIONS)) await run(name, () => SECTIONS[name](paced(WIDE_PACE)));
+if (options.profile) await run("profile", () => profile(options.profile, paced(FULL_PACE)));
+
+if (options.json)
+  writeFileSync(options.json, JSON.stringify({ ratios: results.rows?.get_item?.ratios, ...results }, null, 2));
+process.exit();

@@ -1,0 +1,115 @@
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { bundle, production, WORKERS } from "./bundle.ts";
+import { FILES_HOST, upstreamVars } from "./upstreams.ts";
+
+const UNLIMITED = "1000000000";
+const MS_PER_TICK = 10;
+const compatibility = {
+  compatibilityDate: production.compatibility_date,
+  compatibilityFlags: production.compatibility_flags,
+};
+
+const running = new Set();
+export const stopAll = () => Promise.all([...running].map((host) => host.stop()));
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+const children = () => readFileSync(`/proc/self/task/${process.pid}/children`, "utf8").trim().split(" ");
+const isWorkerd = (pid) => pid && readFileSync(`/proc/${pid}/comm`, "utf8").startsWith("workerd");
+const source = (path, file) => ({ type: "ESModule", path, contents: readFileSync(file, "utf8") });
+
+function modulesOf(dir, main, wrapper) {
+  const texts = readdirSync(dir).filter((name) => /\.(txt|html)$/.test(name));
+  return [
+    ...(wrapper ? [source(join(dir, wrapper), join(WORKERS, wrapper))] : []),
+    { type: "ESModule", path: join(dir, main) },
+    ...texts.map((name) => ({ type: "Text", path: join(dir, name) })),
+  ];
+}
+
+/**
+ * Runs one bundle in a workerd of its own, on a socket that leads straight to it. Start hosts one at a time.
+ * `downloads` sends every fetch through workers/outbound.js, which costs a hop.
+ */
+export async function startHost(name, { vars = {}, objects = {}, downloads, inspector, wrapper } = {}) {
+  const { dir, main } = await bundle(name);
+  const port = await freePort();
+  const origin = `http://127.0.0.1:${port}`;
+  const bindings = { PUBLIC_URL: origin, FILE_DOWNLOAD_HOSTS: FILES_HOST, ...upstreamVars, ...vars };
+  const logs = { lines: 0, bytes: 0 };
+  const worker = {
+    name,
+    ...compatibility,
+    modulesRoot: dir,
+    modules: modulesOf(dir, main, wrapper),
+    bindings,
+    kvNamespaces: ["OAUTH_KV"],
+    durableObjects: Object.fromEntries(
+      Object.entries(objects).map(([binding, className]) => [binding, { className, useSQLite: true }]),
+    ),
+    unsafeDirectSockets: [{ host: "127.0.0.1", port }],
+    unsafeInspectorProxy: inspector,
+    outboundService: downloads && "outbound",
+  };
+  const outbound = {
+    name: "outbound",
+    ...compatibility,
+    modulesRoot: dir,
+    modules: [source(join(dir, "outbound.js"), join(WORKERS, "outbound.js"))],
+    bindings,
+  };
+  const options = convertV4MiniflareOptions({
+    cf: false,
+    inspectorPort: inspector && (await freePort()),
+    workers: downloads ? [worker, outbound] : [worker],
+    handleStructuredLogs({ level, message }) {
+      logs.lines++;
+      logs.bytes += message.length;
+      if (level === "error" || message.startsWith('{"event":"fault"')) console.error(`${name}: ${message}`);
+    },
+  });
+  const others = children();
+  const miniflare = new Miniflare(options);
+  const host = {
+    origin,
+    dir,
+    logs,
+    miniflare,
+    /** User and system time of the whole process, so the local KV and SQLite are in it. */
+    cpuMs() {
+      const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ");
+      return (Number(fields[13]) + Number(fields[14])) * MS_PER_TICK;
+    },
+    /** A new isolate over the same storage. */
+    restart: () => miniflare.setOptions(options),
+    evict: (user) => miniflare.unsafeEvictDurableObject(name, "UserAgent", { name: `user:${user}` }),
+    stop: () => running.delete(host) && miniflare.dispose(),
+  };
+  running.add(host);
+  await miniflare.ready;
+  const pid = children().find((each) => !others.includes(each) && isWorkerd(each));
+  return host;
+}
+
+export const startGateway = ({ vars, ...options } = {}) =>
+  startHost("gateway", {
+    ...options,
+    objects: Object.fromEntries(production.durable_objects.bindings.map(({ name, class_name }) => [name, class_name])),
+    vars: {
+      RATE_CALLS_PER_MINUTE: UNLIMITED,
+      RATE_WRITES_PER_MINUTE: UNLIMITED,
+      RATE_REGISTRATIONS_PER_MINUTE: UNLIMITED,
+      AGENT_KEY_SECRET: crypto.randomUUID(),
+      ...vars,
+    },
+  });

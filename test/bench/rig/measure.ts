@@ -1,0 +1,99 @@
+import autocannon from "autocannon";
+
+export const quantile = (values, share) =>
+  values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share + 0.5)];
+
+const summary = (times, elapsedMs, cpuMs) => ({
+  perSecond: (times.length / elapsedMs) * 1000,
+  p50: quantile(times, 0.5),
+  p99: quantile(times, 0.99),
+  cpuMs: cpuMs / times.length,
+});
+
+/** Sends about `amount` requests, over one connection for each of `requests`. It ends with none in flight. */
+export async function load(host, requests, amount) {
+  const times = [];
+  const waiting = [...requests];
+  let [failure, end] = [];
+  function setupClient(connection) {
+    const { url, method, headers, body, check } = waiting.pop();
+    let lastSuccess = null;
+    function onResponse(status, reply) {
+      try {
+        if (status !== 200) throw new Error(`Answered ${status}: ${reply.slice(0, 400)}`);
+        // Parsing every copy of a reply would make the load generator the bottleneck.
+        if (reply !== lastSuccess) check(reply);
+        lastSuccess = reply;
+      } catch (error) {
+        failure ??= error;
+      }
+    }
+    connection.setRequests([{ path: new URL(url).pathname, method, headers, body, onResponse }]);
+  }
+  const connections = requests.length;
+  const total = connections * Math.ceil(amount / connections);
+  const [cpu, start] = [host.cpuMs(), performance.now()];
+  const run = autocannon({ url: host.origin, connections, amount: total, setupClient, timeout: 30, sampleInt: 20 });
+  run.on("response", (_connection, _status, _bytes, ms) => {
+    times.push(ms);
+    end = performance.now();
+  });
+  await run;
+  if (failure) throw failure;
+  if (times.length !== total) throw new Error(`Only ${times.length} of ${total} requests were answered.`);
+  return summary(times, end - start, host.cpuMs() - cpu);
+}
+
+/** Returns what takes one round of about `seconds`, sized by the rate of the round before. */
+export function underLoad(host, requests) {
+  let perSecond = 50;
+  return async (seconds) => {
+    const round = await load(host, requests, perSecond * seconds);
+    perSecond = round.perSecond;
+    return round;
+  };
+}
+
+/** Times `act` one at a time for about `seconds`. `prepare` is not timed, though its CPU is counted. */
+export const oneByOne =
+  (host, act, prepare = () => {}, most = Number.POSITIVE_INFINITY) =>
+  async (seconds) => {
+    const times = [];
+    const [cpu, end] = [host.cpuMs(), performance.now() + seconds * 1000];
+    do {
+      const prepared = await prepare();
+      const start = performance.now();
+      await act(prepared);
+      times.push(performance.now() - start);
+    } while (performance.now() < end && times.length < most);
+    const elapsedMs = times.reduce((sum, ms) => sum + ms);
+    return summary(times, elapsedMs, host.cpuMs() - cpu);
+  };
+
+/** Warms every entry up, and then lets them take turns, with another one going first in each round. */
+export async function interleave(entries, { warmUps, rounds, seconds, until = Number.POSITIVE_INFINITY }) {
+  const names = Object.keys(entries);
+  const samples = Object.fromEntries(names.map((name) => [name, []]));
+  let lastRoundMs = 0;
+  for (let round = -warmUps; round < rounds; round++) {
+    const start = performance.now();
+    if (round > 0 && start + lastRoundMs > until) break;
+    for (const turn of names.keys()) {
+      const name = names.at((turn + round) % names.length);
+      const sample = await entries[name](seconds).catch((cause) => {
+        throw new Error(`${name} failed. ${cause.message}`, { cause });
+      });
+      if (round >= 0) samples[name].push(sample);
+    }
+    lastRoundMs = performance.now() - start;
+  }
+  return Object.fromEntries(names.map((name) => [name, spreadOf(samples[name])]));
+}
+
+function spreadOf(samples) {
+  const figures = Object.keys(samples[0]).map((figure) => {
+    const values = samples.map((sample) => sample[figure]);
+    return [figure, { median: quantile(values, 0.5), min: Math.min(...values), max: Math.max(...values) }];
+  });
+  return { rounds: samples.length, ...Object.fromEntries(figures) };
+}

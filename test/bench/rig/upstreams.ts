@@ -1,0 +1,98 @@
+// An engine that does as little as it can, and the miniature valuaid-auth, so that the time measured is the Worker's.
+import { hash, randomBytes, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
+import { fakeAuth } from "../../rig/auth.ts";
+
+export const FILES_HOST = "files.example.com";
+export const ITEM_ID = randomUUID();
+export const MiB = 2 ** 20;
+
+const item = {
+  id: ITEM_ID,
+  title: "Blue and white porcelain vase",
+  intake_status: "ready",
+  consolidation_policy: "debounced",
+  consolidation: { status: "completed", job_id: randomUUID() },
+  open_question_count: 0,
+  consolidated: {
+    simulated: true,
+    currency: "EUR",
+    value: 420,
+    low: 300,
+    high: 560,
+    summary: "Baluster form. ".repeat(20),
+  },
+  condition: { grade: "good", notes: "A short hairline at the rim, and light wear to the foot." },
+  categorisation: { path: ["Ceramics", "Porcelain", "Vases"] },
+  created_at: "2026-12-01T10:00:00Z",
+};
+const ITEM = JSON.stringify(item);
+const PAGES = Array.from({ length: 101 }, (_, size) =>
+  JSON.stringify({ items: Array(size).fill(item), next_cursor: null }),
+);
+
+const photos = new Map();
+
+/** A file that passes for a JPEG. The same size and `variant` give the same file. */
+export function photo(size, variant = 0) {
+  const path = `/files/${size}-${variant}.jpg`;
+  if (!photos.has(path)) {
+    const bytes = randomBytes(size);
+    bytes.write("ffd8ffe000104a46494600", "hex");
+    photos.set(path, { bytes, sha256: hash("sha256", bytes), url: `https://${FILES_HOST}${path}` });
+  }
+  return photos.get(path);
+}
+
+/** `documents` are served as they are, by path. `received` holds the SHA-256 of each file that has arrived. */
+export const engine = { uploadDelayMs: 0, documents: new Map(), received: new Set() };
+
+function read(url) {
+  if (url.endsWith(ITEM_ID)) return ITEM;
+  if (url.endsWith("/formats")) return '{"mime_types":["application/pdf","image/jpeg"]}';
+  if (url.includes("status=")) return PAGES[0];
+  return engine.documents.get(url) ?? PAGES[url.match(/limit=(\d+)/)?.[1]];
+}
+
+async function write(request) {
+  const body = Buffer.concat(await request.toArray());
+  if (!request.headers["content-type"]?.startsWith("multipart/")) return ITEM;
+  const file = body.subarray(body.indexOf("\r\n\r\n", body.indexOf('name="file"')) + 4, body.lastIndexOf("\r\n--"));
+  const stored = { id: ITEM_ID, size_bytes: file.length, sha256: hash("sha256", file) };
+  engine.received.add(stored.sha256);
+  if (engine.uploadDelayMs) await sleep(engine.uploadDelayMs);
+  return JSON.stringify({
+    [request.url.endsWith("/documents") ? "document" : "picture"]: stored,
+    job: { id: ITEM_ID },
+  });
+}
+
+async function answer(request, response) {
+  function send(status, type, body = "{}") {
+    response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(body) }).end(body);
+  }
+  const { url, method, headers } = request;
+  if (photos.has(url)) return send(200, "image/jpeg", photos.get(url).bytes);
+  if (!headers.authorization?.startsWith("Bearer ey")) return send(401, "application/json");
+  const body = method === "GET" ? read(url) : await write(request);
+  send(body ? 200 : 404, "application/json", body);
+}
+
+async function listen(listener) {
+  // workerd fails a request that meets an idle connection just as Node times it out.
+  const server = createServer({ keepAliveTimeout: 0 }, listener).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+const authUrl = await listen(getRequestListener((request) => auth.fetch(request), { overrideGlobalObjects: false }));
+export const auth = await fakeAuth(authUrl);
+
+export const upstreamVars = {
+  ENGINE_API_URL: await listen((request, response) => answer(request, response).catch(() => response.destroy())),
+  VALUAID_AUTH_URL: authUrl,
+  VALUAID_AUTH_ISSUER: authUrl,
+};

@@ -1,0 +1,55 @@
+// Wraps the production bundle and counts what Cloudflare bills. Locally the Worker and its objects share an isolate.
+import { env } from "cloudflare:workers";
+import gateway, * as objects from "./index.js";
+
+let counts = {};
+const patched = new Set();
+
+function add(name, amount = 1) {
+  counts[name] = (counts[name] ?? 0) + amount;
+}
+
+function count(object, method, name, amountOf = () => 1) {
+  const prototype = Object.getPrototypeOf(object);
+  const original = prototype[method];
+  if (patched.has(original)) return;
+  prototype[method] = function (...args) {
+    const result = original.apply(this, args);
+    add(name, amountOf(result));
+    return result;
+  };
+  patched.add(prototype[method]);
+}
+
+// The gateway takes a new stub for each call.
+count(env.AGENTS, "getByName", "objectRequests");
+for (const method of ["get", "getWithMetadata"]) count(env.OAUTH_KV, method, "kvReads");
+for (const method of ["put", "delete", "list"]) count(env.OAUTH_KV, method, "kvWrites");
+
+const counted = (Base) =>
+  class extends Base {
+    static name = Base.name;
+
+    constructor(ctx, env) {
+      count(ctx.storage.sql, "exec", "rowsWritten", (cursor) => cursor.rowsWritten);
+      for (const store of [ctx.storage, ctx.storage.kv]) count(store, "put", "rowsWritten");
+      count(ctx.storage, "setAlarm", "alarmsSet");
+      super(ctx, env);
+    }
+  };
+
+export const UserAgent = counted(objects.UserAgent);
+export const AddressGate = counted(objects.AddressGate);
+export const Directory = counted(objects.Directory);
+
+export default {
+  fetch(request, env, ctx) {
+    if (request.url.endsWith("/counts")) {
+      const response = Response.json(counts);
+      counts = {};
+      return response;
+    }
+    add("workerRequests");
+    return gateway.fetch(request, env, ctx);
+  },
+};
