@@ -55,7 +55,9 @@ const settings = z.object({
   VALUAID_RESOURCE: text.pipe(z.url("must be a URL")).optional(),
   VALUAID_CONNECTOR_SCOPES: list.default([]),
   BEARER_PATHS: list
-    .pipe(z.array(z.enum(["/", "/mcp", "/internal/mcp"], "must be /, /mcp or /internal/mcp")))
+    .pipe(
+      z.array(z.enum(["/", "/mcp", "/internal/mcp"], "must be /, /mcp or /internal/mcp")).min(1, "must name a path"),
+    )
     .default(["/", "/internal/mcp"]),
   MAX_FILE_BYTES: count.default(10 * 1024 * 1024),
   MAX_BODY_BYTES: count.optional(),

@@ -34,7 +34,7 @@ export const badToken = (
   });
 
 export function wrongPath(config: Config, path: string, door: Door) {
-  const right = door === "public" ? "/mcp" : (config.BEARER_PATHS.toSorted().findLast(Boolean) ?? "another gateway");
+  const right = door === "public" ? "/mcp" : config.BEARER_PATHS.toSorted((a, b) => b.length - a.length)[0];
   return badToken(config, path, `This kind of token is not accepted at ${path}. Send it to ${right}.`);
 }
 

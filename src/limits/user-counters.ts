@@ -57,5 +57,7 @@ export class UserCounters {
     await scheduler.wait(WRITE_BEHIND_MS);
     this.#isSaveDue = false;
     this.#records.update(KEY, this.#windows);
+    // An eviction that has waited for this task would otherwise come before the commit.
+    await this.#ctx.storage.sync();
   }
 }

@@ -8,9 +8,9 @@ export const errorResult = (text: string) => ({ content: [{ type: "text", text }
 
 export async function callTool(exchange: Exchange, host: Host) {
   const { params, view, progress } = exchange;
-  const tool = view.tools.get(String(params.name));
+  const name = typeof params.name === "string" ? params.name.slice(0, 128) : "(no name given)";
+  const tool = view.tools.get(name);
   if (!tool) {
-    const name = typeof params.name === "string" ? params.name.slice(0, 128) : "(no name given)";
     throw new RpcError(INVALID_PARAMS, `Unknown tool: ${name}. tools/list shows the ones that you can call.`);
   }
   try {

@@ -10,12 +10,19 @@ export interface Reply {
 
 const silenceMs = 120_000;
 
+const sha256 = async (blob: Blob) =>
+  btoa(String.fromCharCode(...new Uint8Array(await crypto.subtle.digest("SHA-256", await blob.arrayBuffer()))));
+
 /** Uses XMLHttpRequest, since fetch reports no upload progress. */
-export function put(
+export async function put(
   url: string,
-  { file, kind, key }: { file: File; kind: Kind; key: string },
+  { file, kind }: { file: File; kind: Kind },
   onProgress: (fraction: number) => void,
 ): Promise<Reply> {
+  // Derived, not random, so that a file sent again after a reload or from another device is not charged again.
+  const key = await sha256(new Blob([JSON.stringify([url, kind, file.name]), file])).catch(() => undefined);
+  if (!key)
+    return { status: 400, message: "This file can no longer be read. Remove it and choose it again.", retryAfter: 0 };
   const request = new XMLHttpRequest();
   request.open("PUT", `${url}?${new URLSearchParams({ kind, filename: file.name })}`);
   request.setRequestHeader("Idempotency-Key", key);

@@ -13,11 +13,10 @@ export interface Upload extends Prepared {
   id: string;
   original: File;
   kind: Kind;
-  key: string;
   status: Status;
   progress: number;
   secondsToRetry?: number;
-  /** A try ended without a clear answer. Its kind and key now stay as they are, or it could be charged twice. */
+  /** A try ended without a clear answer. Its kind now stays as it is, or it could be charged twice. */
   mayHaveArrived?: boolean;
 }
 
@@ -32,7 +31,7 @@ export class Queue {
   dead?: string;
   /** Files that the last choice repeated. */
   repeats = 0;
-  /** Removed files that may have arrived. One that is chosen again keeps its key. */
+  /** Removed files that may have arrived. One that is chosen again keeps its kind. */
   #setAside: Upload[] = [];
   #preparing = Promise.resolve();
   readonly link: Link;
@@ -77,7 +76,7 @@ export class Queue {
   }
 
   setKind(upload: Upload, kind: Kind) {
-    this.#update(upload, { kind, key: crypto.randomUUID(), status: "ready", problem: undefined });
+    this.#update(upload, { kind, status: "ready", problem: undefined });
   }
 
   send(uploads: Upload[]) {
@@ -87,10 +86,8 @@ export class Queue {
   }
 
   #add(file: File) {
-    const id = crypto.randomUUID();
     const upload: Upload = {
-      id,
-      key: id,
+      id: crypto.randomUUID(),
       original: file,
       file,
       isPicture: false,

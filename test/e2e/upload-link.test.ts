@@ -1,0 +1,73 @@
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { browserTest, launchChromium } from "../support/chromium.ts";
+import { browser, connector } from "../support/connector.ts";
+import { key } from "../support/mcp.ts";
+import { useStack } from "../support/stack.ts";
+
+const stack = useStack();
+const vase = readFileSync("samples/vase.jpg");
+const files = [
+  ...["front.jpg", "Rückseite 背面.JPG", "base"].map((name) => ({
+    name,
+    buffer: Buffer.concat([vase, Buffer.from(name)]),
+  })),
+  { name: "receipt.pdf", buffer: Buffer.from("%PDF-1.7 a receipt") },
+];
+const sha256 = ({ buffer }) => createHash("sha256").update(buffer).digest("hex");
+
+/** A client that never holds a file gets a link, has `upload` use it, and reaches a valuation. */
+async function valueThroughLink(upload) {
+  const person = browser(fetch, [stack.urls.gateway, stack.urls.auth], await stack.newAccount());
+  const mcp = (await connector(fetch, stack.urls.gateway).connect(person)).mcp();
+  const item_id = await mcp.draft({ title: "Blue glazed vase" });
+  const { upload_url } = await mcp.ok("create_upload_link", { item_id });
+  await upload(upload_url);
+
+  const stored = async (part) =>
+    (await mcp.ok(`list_${part}`, { item_id })).items.map((file) => [file.filename, file.sha256]).sort();
+  expect(await stored("pictures")).toEqual(
+    files
+      .slice(0, 3)
+      .map((file) => [file.name, sha256(file)])
+      .sort(),
+  );
+  expect(await stored("documents")).toEqual([["receipt.pdf", sha256(files[3])]]);
+  const [question] = (await mcp.ok("wait_for_valuation", { item_id })).open_questions;
+  await mcp.ok("answer_question", { item_id, question_id: question.id, text: "No chips", idempotency_key: key() });
+  expect((await mcp.ok("wait_for_valuation", { item_id })).state).toBe("completed");
+  expect(stack.logs.join()).not.toContain(upload_url.split(".").at(-1).slice(0, -1));
+}
+
+browserTest(
+  "a person adds three photos and a PDF on a phone, and doing it again after a reload adds nothing",
+  async () => {
+    await using chromium = await launchChromium();
+    const page = await chromium.newPage({ viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true });
+    await valueThroughLink(async (url) => {
+      for (let round = 0; round < 2; round++) {
+        await page.goto(url);
+        await page
+          .getByLabel("Choose files")
+          .setInputFiles(files.map((file) => ({ ...file, mimeType: "application/octet-stream" })));
+        await page.getByRole("button", { name: "Send 4 files" }).tap();
+        await page.getByText("go back to your chat").waitFor();
+      }
+    });
+  },
+);
+
+test("curl -T adds the same files, and running it again adds nothing", async () => {
+  await valueThroughLink(async (url) => {
+    for (const { name, buffer } of [...files, ...files]) {
+      const path = join(stack.dataDir, name);
+      writeFileSync(path, buffer);
+      const type = name.endsWith("pdf") ? ["-H", "Content-Type: Application/PDF"] : [];
+      await promisify(execFile)("curl", ["--fail-with-body", "--noproxy", "*", "-T", path, ...type, url]);
+    }
+  });
+});

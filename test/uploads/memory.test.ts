@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { createWorld, ENGINE } from "../rig/world.ts";
+
+const world = await createWorld();
+const MIB = 2 ** 20;
+
+async function uploader(user = world.user()) {
+  const mcp = user.internal();
+  const { upload_url } = await mcp.ok("create_upload_link", { item_id: await mcp.draft() });
+  const put = (body) => world.send(`${upload_url}${crypto.randomUUID()}.jpg`, { method: "PUT", body });
+  /** Sends 9 of 10 MiB, and then nothing. */
+  async function stall() {
+    const { readable, writable } = new FixedLengthStream(10 * MIB);
+    const reply = put(readable);
+    await writable.getWriter().write(new Uint8Array(9 * MIB));
+    return { reply };
+  }
+  return { mcp, put, stall };
+}
+
+test("large uploads beyond the budget wait their turn, and small calls do not wait behind them", async () => {
+  const users = await Promise.all(Array.from({ length: 6 }, () => uploader()));
+  let [held, most, isOpen] = [0, 0, false];
+  world.intercept(`${ENGINE}/v1/items/`, async (request, next) => {
+    if (Number(request.headers.get("content-length")) < MIB && !request.url.endsWith("/pictures")) return next();
+    most = Math.max(most, ++held);
+    while (!isOpen) await scheduler.wait(10);
+    await request.arrayBuffer();
+    held--;
+    return Response.json({});
+  });
+  const uploads = users.map(({ put }) => put(new Uint8Array(10 * MIB)));
+  await expect.poll(() => held, { timeout: 20_000 }).toBeGreaterThan(0);
+  for (const { mcp } of users) expect(await mcp.draft()).toBeDefined();
+  isOpen = true;
+  expect((await Promise.all(uploads)).map(({ status }) => status)).toEqual(Array(6).fill(201));
+  expect(most).toBeLessThanOrEqual(3);
+});
+
+test("stalled senders that fill the budget are dropped for another user's upload", async () => {
+  const stalled = [];
+  for (let n = 0; n < 3; n++) stalled.push(await (await uploader()).stall());
+  expect((await (await uploader()).put(new Uint8Array(10 * MIB))).status).toBe(201);
+  const dropped = await Promise.race(stalled.map(({ reply }) => reply));
+  expect([dropped.status, (await dropped.json()).message]).toEqual([408, expect.stringContaining("Send it again")]);
+});
