@@ -36,9 +36,13 @@ function wholeNumber(vars: Vars, name: string, min: number, max: number) {
 }
 
 /** The environment beats .dev.vars, which beats the local defaults. An empty value counts as not set. */
+const readGiven = (env: Vars, cwd: string) => ({ ...readDevVars(cwd), ...only(env, () => true) });
+
+export const readPort = (env: Vars, cwd: string) => wholeNumber(readGiven(env, cwd), "PORT", 1, 65533) ?? DEFAULT_PORT;
+
 export function readSettings(env: Vars, cwd: string) {
-  const given = { ...readDevVars(cwd), ...only(env, () => true) };
-  const port = wholeNumber(given, "PORT", 1, 65533) ?? DEFAULT_PORT;
+  const given = readGiven(env, cwd);
+  const port = readPort(env, cwd);
   const overrides = only(given, (name) => SETTING_NAMES.includes(name));
   const vars = { ...localDefaults(port, overrides.VALUAID_AUTH_URL), ...overrides };
   parseConfig(vars);

@@ -1,0 +1,17 @@
+import { Command } from "commander";
+import { gatewayUrl, urlOption } from "../options.ts";
+
+const HELP = `
+Log in first, or set VALUAID_TOKEN. Any number of bridges can share one login.
+
+Example:
+  claude mcp add valuaid -- npx valuaid-mcp stdio --url https://mcp.example.com`;
+
+export const stdio = new Command("stdio")
+  .description("Bridge an MCP host that speaks only stdio to the gateway")
+  .addOption(urlOption())
+  .addHelpText("after", HELP)
+  .action(async (options) => {
+    const [{ bridge }, { connect }] = await Promise.all([import("../bridge.ts"), import("../login/connect.ts")]);
+    await bridge(connect(await gatewayUrl(options)));
+  });

@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { fieldsOf, listOf } from "../gateway/http.ts";
+import { documentArguments, type Evidence, photoArguments } from "../value/evidence.ts";
+import type { Checklist } from "./checks.ts";
+import { ROUTES } from "./contract.ts";
+import { ADAPT, type Probe } from "./probe.ts";
+
+const ANOTHER_ACCOUNT = "Use an account that has a valued item, or add --write PHOTO.";
+
+async function checkWrites(probe: Probe, list: Checklist, photo: Evidence) {
+  const keyed = (args: object) => ({ ...args, idempotency_key: randomUUID() });
+  const title = "valuaid-mcp doctor";
+
+  const repeated = keyed({ title });
+  const draft = await probe(ROUTES.draft, repeated);
+  const again = draft && (await probe({ ...ROUTES.draft, route: "POST /v1/items, sent again," }, repeated));
+  if (again && again.id !== draft.id) {
+    const fix = `The engine ignores Idempotency-Key, so a retry is charged twice. ${ADAPT}`;
+    list.record({ name: "idempotency", status: "fail", detail: "One key made two items.", fix });
+  }
+
+  const scanned = await probe(ROUTES.scan, keyed({ title, ...photoArguments(photo) }));
+  const item_id = fieldsOf(scanned?.item).id ?? draft?.id;
+  if (!item_id) return list.skip("other writes", "There is no item to add to.");
+  await probe(ROUTES.addPicture, keyed({ item_id, ...photoArguments(photo) }));
+  await probe(ROUTES.addDocument, keyed({ item_id, ...documentArguments(photo) }));
+
+  const [question] = listOf((await probe(ROUTES.wait, { item_id }))?.open_questions);
+  if (question) await probe(ROUTES.answer, keyed({ item_id, question_id: question.id, text: "Not known." }));
+  else list.skip("answer_question", "The engine asked no question within one wait.");
+}
+
+/** A wait asks for an item's queued jobs, and would never end if it were sent others. */
+async function checkJobFilters(probe: Probe, list: Checklist, item_id: unknown) {
+  const filtered = { ...ROUTES.jobs, route: "GET /v1/jobs?item_id&status" };
+  const jobs = listOf((await probe(filtered, { item_id, status: "queued" }))?.items);
+  if (jobs.every((job) => job.item_id === item_id && job.status === "queued")) return;
+  const detail = "GET /v1/jobs ignores item_id or status, so no wait would ever end.";
+  list.record({ name: "job filters", status: "fail", detail, fix: ADAPT });
+}
+
+export async function checkEngine(probe: Probe, list: Checklist, photo: Evidence | undefined) {
+  if (photo) await checkWrites(probe, list, photo);
+  else list.skip("writes", "They spend credits.", "Add --write PHOTO to try them.");
+
+  const items = listOf((await probe(ROUTES.items))?.items);
+  const [job] = listOf((await probe(ROUTES.jobs))?.items);
+  if (job) await probe(ROUTES.job, { job_id: job.id });
+  else list.skip("get_job", "There is no job to read.", ANOTHER_ACCOUNT);
+
+  // An item that has had a job has the most to show.
+  const item_id = (items.find(({ id }) => id === job?.item_id) ?? items[0])?.id;
+  if (!item_id) return list.skip("item routes", "There is no item to read.", ANOTHER_ACCOUNT);
+  for (const name of ["item", "pictures", "documents", "attributes", "questions", "formats"] as const) {
+    await probe(ROUTES[name], { item_id });
+  }
+  await checkJobFilters(probe, list, item_id);
+  await probe(ROUTES.wait, { item_id, max_wait_seconds: 0 });
+}

@@ -1,0 +1,59 @@
+import { resolve } from "node:path";
+import { lock } from "proper-lockfile";
+import writeFileAtomic from "write-file-atomic";
+import { z } from "zod";
+import { Failure } from "../failure.ts";
+import { defaultPath, makeFolderFor, OWNER_ONLY, readPrivateFile } from "../private-files.ts";
+
+const token = z.string().regex(/^[!-~]+$/);
+
+const record = z.object({
+  version: z.literal(1),
+  origin: z.string(),
+  client_id: z.string(),
+  scope: z.string(),
+  access_token: token,
+  refresh_token: token,
+  /** Epoch milliseconds. */
+  expires_at: z.number(),
+});
+
+export type Login = z.infer<typeof record>;
+
+export const loginPath = (origin: string) =>
+  resolve(process.env.VALUAID_CREDENTIAL_FILE || defaultPath(origin, "login"));
+
+export function readLogin(origin: string) {
+  const path = loginPath(origin);
+  const content = readPrivateFile(path);
+  if (!content) return undefined;
+  const { data: login } = record.safeParse(content);
+  if (!login) throw new Failure("signed_out", `${path} is not a login that this version reads. Delete it and log in.`);
+  if (login.origin === origin) return login;
+  const fix = `Pass --url ${login.origin}, or set VALUAID_CREDENTIAL_FILE to another file.`;
+  throw new Failure("signed_out", `${path} holds a login for ${login.origin}, not for ${origin}. ${fix}`);
+}
+
+export const writeLogin = (login: Login) =>
+  writeFileAtomic(loginPath(login.origin), `${JSON.stringify(login, null, 2)}\n`, { mode: OWNER_ONLY });
+
+/** Every change to the file happens in here. A killed holder's lock clears in three seconds. */
+export async function withLock<Value>(origin: string, work: () => Promise<Value>) {
+  const path = loginPath(origin);
+  makeFolderFor(path);
+  const release = await lock(path, {
+    realpath: false,
+    stale: 3000,
+    retries: { retries: 400, factor: 1, minTimeout: 50, randomize: true },
+    // Two holders are harmless: the gateway gives both the same answer.
+    onCompromised: () => {},
+  }).catch((error) => {
+    if (error.code !== "ELOCKED") throw error;
+    throw new Failure("unavailable", `Another process is still renewing the login in ${path}. Try again shortly.`);
+  });
+  try {
+    return await work();
+  } finally {
+    await release().catch(() => {});
+  }
+}

@@ -1,0 +1,67 @@
+import { resolve } from "node:path";
+import { EXIT, Failure } from "../failure.ts";
+import { toolsOf } from "../gateway/tools.ts";
+import { connectOrDemo, notSignedIn } from "../login/connect.ts";
+import { commandLine, note, print, printJson } from "../terminal.ts";
+import { awaitValuation } from "./await.ts";
+import { type Evidence, readEvidence } from "./evidence.ts";
+import { isSimulated, report } from "./report.ts";
+import { type Progress, submit } from "./submit.ts";
+
+const RETRIES = 5;
+
+export interface ValueOptions {
+  document?: string[];
+  answer?: string[];
+  title?: string;
+  item?: string;
+  timeout: number;
+  maxMib: number;
+  json?: boolean;
+}
+
+/** Photos first, and a file that is named twice only once. */
+async function readAll(files: string[], { document = [], maxMib }: ValueOptions) {
+  const documents = new Set(document.map((path) => resolve(path)));
+  const evidence: Evidence[] = [];
+  for (const [absolute, path] of new Map([...files, ...document].map((path) => [resolve(path), path]))) {
+    evidence.push(await readEvidence(path, maxMib * 2 ** 20, documents.has(absolute)));
+  }
+  return evidence.toSorted((a, b) => Number(a.kind === "document") - Number(b.kind === "document"));
+}
+
+export async function valueItem(url: URL, files: string[], options: ValueOptions) {
+  const { item, title, answer: answers = [] } = options;
+  const progress: Progress = { itemId: item, unsent: await readAll(files, options) };
+  if (!item && progress.unsent.length === 0) {
+    throw new Failure("bad_input", "Name at least one photo or document, or an item to resume with --item.");
+  }
+  if (answers.some((text) => !text.trim())) throw new Failure("bad_input", "An --answer is empty. Nothing was sent.");
+  const connection = await connectOrDemo(url);
+  if (!connection) throw new Failure("signed_out", notSignedIn(url.origin));
+  const tools = toolsOf(connection, RETRIES);
+
+  const resume = (...more: string[]) => {
+    const unsent = progress.unsent.map(({ kind, path }) => (kind === "photo" ? path : `--document=${path}`));
+    const target = ["--url", url.href.replace(/\/$/, ""), "--item", String(progress.itemId)];
+    const unused = answers.map((text) => `--answer=${text}`);
+    return `To go on with this item, run: ${commandLine("value", ...target, ...unsent, ...unused, ...more)}`;
+  };
+
+  try {
+    const itemId = await submit(tools, progress, title);
+    const { next_step, ...valuation } = await awaitValuation(tools, itemId, answers, options.timeout);
+    if (options.json) printJson({ item_id: itemId, simulated: isSimulated(valuation.item), ...valuation });
+    else print(report(itemId, valuation));
+
+    if (valuation.state === "failed") process.exitCode = EXIT.failed;
+    else if (valuation.state !== "completed") {
+      note(valuation.state === "needs_answers" ? resume("--answer", "YOUR ANSWER") : resume());
+      process.exitCode = EXIT.unfinished;
+    } else if (answers.length > 0) note(`ValuAid asked no more questions, so ${answers.length} --answer went unused.`);
+  } catch (error) {
+    // Running the same command again would make, and pay for, a second item.
+    if (error instanceof Failure && progress.itemId) error.message += `\n${resume()}`;
+    throw error;
+  }
+}
