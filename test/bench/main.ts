@@ -8,12 +8,13 @@ import { profile } from "./profile.ts";
 import { stopAll } from "./rig/host.ts";
 import { ROWS } from "./rows.ts";
 import { calls } from "./wide/calls.ts";
+import { connections } from "./wide/connections.ts";
 import { growth } from "./wide/growth.ts";
 import { signingIn } from "./wide/sign-in.ts";
 import { startup } from "./wide/startup.ts";
 import { uploads } from "./wide/uploads.ts";
 
-const WIDE = { calls, uploads, "sign-in": signingIn, growth, startup };
+const WIDE = { calls, uploads, "sign-in": signingIn, connections, growth, startup };
 const SECTIONS = { ...WIDE, memory, counts };
 
 const FULL_PACE = { warmUps: 3, rounds: 5, seconds: 2 };

@@ -13,7 +13,7 @@ function namer(dir) {
     if (!url.endsWith("index.js")) return { file: "(runtime)", name: `${functionName} ${url}` };
     const { originalSource, originalLine } = map.findEntry(lineNumber, columnNumber);
     const path = originalSource.replace(/^.*node_modules\/|^.*?\/(?=src\/)/, "");
-    const code = payload.sourcesContent[payload.sources.indexOf(originalSource)].split("\n")[originalLine];
+    const code = payload.sourcesContent[payload.sources.indexOf(originalSource)]?.split("\n")[originalLine] ?? "";
     return { file: path, name: `${path}:${originalLine + 1} ${code.trim().slice(0, 50)}` };
   };
 }

@@ -41,7 +41,7 @@ function modulesOf(dir, main, wrapper) {
  * Runs one bundle in a workerd of its own, on a socket that leads straight to it. Start hosts one at a time.
  * `downloads` sends every fetch through workers/outbound.js, which costs a hop.
  */
-export async function startHost(name, { vars = {}, objects = {}, downloads, inspector, wrapper } = {}) {
+export async function startHost(name, { vars = {}, objects = {}, downloads, inspector, wrapper, v8Flags = "" } = {}) {
   const { dir, main } = await bundle(name);
   const port = await freePort();
   const origin = `http://127.0.0.1:${port}`;
@@ -78,6 +78,7 @@ export async function startHost(name, { vars = {}, objects = {}, downloads, insp
       if (level === "error" || message.startsWith('{"event":"fault"')) console.error(`${name}: ${message}`);
     },
   });
+  process.env.MINIFLARE_WORKERD_V8_FLAGS = v8Flags;
   const others = children();
   const miniflare = new Miniflare(options);
   const host = {

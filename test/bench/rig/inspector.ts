@@ -1,4 +1,6 @@
+import assert from "node:assert/strict";
 import { once } from "node:events";
+import { startGateway } from "./host.ts";
 
 /** Opens the DevTools protocol of a gateway that was started with `inspector`. Returns what sends a command. */
 export async function inspect({ miniflare }) {
@@ -22,13 +24,17 @@ export async function inspect({ miniflare }) {
   };
 }
 
-/** The isolate's heap and buffers, in MB. */
-export async function heapMB(command) {
-  const { usedSize, embedderHeapUsedSize, backingStorageSize } = await command("Runtime.getHeapUsage");
-  return (usedSize + embedderHeapUsedSize + backingStorageSize) / 1e6;
-}
-
-export async function liveMB(command) {
-  await command("HeapProfiler.collectGarbage");
-  return heapMB(command);
+/** A gateway, and two readings of its isolate's heap and buffers, in MB: as they are, and after a collection. */
+export async function startWeighedGateway(options?) {
+  const host = await startGateway({ ...options, inspector: true, wrapper: "collecting.js", v8Flags: "--expose-gc" });
+  const command = await inspect(host);
+  async function heapMB() {
+    const { usedSize, embedderHeapUsedSize, backingStorageSize } = await command("Runtime.getHeapUsage");
+    return (usedSize + embedderHeapUsedSize + backingStorageSize) / 1e6;
+  }
+  async function liveMB() {
+    assert((await fetch(`${host.origin}/collect`)).ok, "The gateway could not collect garbage.");
+    return heapMB();
+  }
+  return { host, heapMB, liveMB };
 }

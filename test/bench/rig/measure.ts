@@ -1,7 +1,11 @@
 import autocannon from "autocannon";
 
-export const quantile = (values, share) =>
-  values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share + 0.5)];
+export function quantile(values, share) {
+  const sorted = values.toSorted((a, b) => a - b);
+  const rank = (sorted.length - 1) * share;
+  const [below, above] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
+  return below + (above - below) * (rank % 1);
+}
 
 const summary = (times, elapsedMs, cpuMs) => ({
   perSecond: (times.length / elapsedMs) * 1000,

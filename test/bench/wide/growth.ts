@@ -1,6 +1,5 @@
 import { getItem, inTurn, newUser, send, signIn } from "../rig/clients.ts";
-import { startGateway } from "../rig/host.ts";
-import { inspect, liveMB } from "../rig/inspector.ts";
+import { startWeighedGateway } from "../rig/inspector.ts";
 import { interleave, oneByOne } from "../rig/measure.ts";
 import { printTable, printTimings } from "../rig/report.ts";
 import { USERS } from "../rows.ts";
@@ -9,14 +8,13 @@ import { accountPage, refresh } from "./sign-in.ts";
 const GRANTS = 5;
 
 async function populate(scale) {
-  const host = await startGateway({ inspector: true });
-  const command = await inspect(host);
-  const emptyMB = await liveMB(command);
+  const { host, liveMB } = await startWeighedGateway();
+  const emptyMB = await liveMB();
   const user = newUser();
   const [grant, other] = await inTurn(GRANTS * scale, () => signIn(host, user));
   const requests = (await inTurn(USERS * scale, () => signIn(host))).map(getItem);
   for (const request of requests) await send(request);
-  const fullMB = await liveMB(command);
+  const fullMB = await liveMB();
 
   let turn = 0;
   const request = getItem(grant);

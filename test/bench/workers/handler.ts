@@ -11,7 +11,13 @@ function createServer() {
   return registerTools(server, hoisted ?? buildTools(), () => getMcpAuthContext().props.jwt);
 }
 
-// The default of 4 MiB would refuse the upload.
-const handler = createMcpHandler(createServer, { maxRequestBodySize: 15 * 2 ** 20 });
+const handler = createMcpHandler(createServer);
 
-export default behindOAuth({ fetch: (request, env, ctx) => handler(request, env, ctx) });
+// Its 2025 lane refuses over 4 MiB whatever `maxRequestBodySize` says, unless the body has been parsed for it.
+const handleLarge = async (request, { props }) =>
+  createMcpHandler(createServer, { authContext: { props } }).fetch(request, { parsedBody: await request.json() });
+
+export default behindOAuth({
+  fetch: (request, env, ctx) =>
+    request.headers.get("content-length") > 4 * 2 ** 20 ? handleLarge(request, ctx) : handler(request, env, ctx),
+});
