@@ -6,7 +6,7 @@ export const DAY = 24 * HOUR;
 /** The value of `work`, or undefined after `ms`. The work itself carries on. */
 export async function within<Value>(ms: number, work: Promise<Value>) {
   const { promise, resolve } = Promise.withResolvers<undefined>();
-  const timer = setTimeout(resolve, ms);
+  const timer = setTimeout(resolve, Math.min(ms, DAY));
   try {
     return await Promise.race([work, promise]);
   } finally {

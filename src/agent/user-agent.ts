@@ -9,13 +9,13 @@ import type { UpstreamTokens } from "../identity/oauth-client.ts";
 import { UserCounters } from "../limits/user-counters.ts";
 import { LegacyServer } from "../mcp/legacy.ts";
 import { type Answer, serve } from "../mcp/serve.ts";
-import { httpError, tooLarge, type WireHeaders } from "../mcp/wire.ts";
+import type { WireHeaders } from "../mcp/wire.ts";
 import { Records } from "../store/records.ts";
 import { HOUR } from "../time.ts";
-import { ToolError } from "../toolkit/errors.ts";
 import { parseJson } from "../toolkit/json.ts";
-import { type Incoming, receive } from "../toolkit/receive.ts";
+import type { Incoming } from "../toolkit/receive.ts";
 import { type AgentParts, Call } from "./call.ts";
+import { readLarge } from "./large-message.ts";
 import { describeLink, type Offer, uploadThroughLink } from "./link-uploads.ts";
 import { UploadLinks } from "./upload-links.ts";
 
@@ -60,16 +60,17 @@ export class UserAgent extends McpAgent<Env> {
     try {
       call = new Call(this.#parts, "token" in from ? await grants.callerOf(from) : from);
       if (ticket) this.#cancellable.set(ticket, call);
-      const message = typeof body === "string" ? parseJson(body) : await readLarge(body, config.MAX_BODY_BYTES, call);
+      const { message, refusal } =
+        typeof body === "string"
+          ? { message: parseJson(body) }
+          : await readLarge(body, config.MAX_BODY_BYTES, call.memory);
+      if (refusal) return refusal;
+      call.start = Date.now();
       const answer = await serve(message, wire, { config, legacy: this.#legacy, audience: call.caller, host: call });
       return call.headers ? { ...answer, headers: call.headers } : answer;
     } catch (error) {
       if (error instanceof Refusal) return { status: 401, body: null, refused: error.reason };
-      if (!(error instanceof ToolError)) throw error;
-      if (error.code === "too_large") return tooLarge(undefined, config.MAX_BODY_BYTES);
-      return httpError(error.code === "stalled" ? 408 : 503, error.message, {
-        "retry-after": String(error.retryAfter),
-      });
+      throw error;
     } finally {
       call?.memory.release();
       if (ticket) this.#cancellable.delete(ticket);
@@ -137,11 +138,4 @@ export class UserAgent extends McpAgent<Env> {
     this.#records.put("sweep", at);
     this.ctx.waitUntil(this.schedule(new Date(at), "sweep", at, { idempotent: true }));
   }
-}
-
-async function readLarge(body: Incoming, limit: number, call: Call) {
-  const bytes = await receive(body, limit, call.memory);
-  if (!bytes) throw new ToolError("too_large", "");
-  call.start = Date.now();
-  return parseJson(new TextDecoder().decode(bytes));
 }

@@ -114,15 +114,15 @@ test.for(generations)(
       }),
     );
     world.requests.length = 0;
-    let delay = 0;
-    world.intercept(ENGINE, (request, next) => faults.slow((delay += 7) % 20)(request, next));
-    const calls = users.flatMap(({ doors, items }) =>
+    let calls = 0;
+    world.intercept(ENGINE, (request, next) => faults.slow((7 * calls++) % 20)(request, next));
+    const reads = users.flatMap(({ doors, items }) =>
       Array.from({ length: 20 }, async (_, n) => {
         const item_id = items[(n >> 1) % 2];
         expect(await doors[n % 2].call("get_item", { item_id })).toMatchObject({ id: 1, data: { id: item_id } });
       }),
     );
-    await Promise.all(calls);
+    await Promise.all(reads);
     for (const { url, headers } of world.sent(ENGINE)) {
       const owner = users.find(({ items }) => items.includes(url.split("/").pop()));
       expect(await auth.verify(headers.authorization.slice(7))).toBe(owner.id);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { AUTH, createWorld, ENGINE, GATEWAY } from "../rig/world.ts";
 import { generations } from "../support/mcp.ts";
 
-const world = await createWorld({ MAX_BODY_BYTES: 200_000, RATE_CALLS_PER_MINUTE: 10_000 });
+const world = await createWorld({ MAX_BODY_BYTES: 300_000, RATE_CALLS_PER_MINUTE: 10_000 });
 const jwt = await world.auth.jwt("wire-user");
 
 const post = (path, body, headers = {}) =>
@@ -72,7 +72,8 @@ test.for([
   ["an id that is an object", '{"jsonrpc":"2.0","id":{},"method":"ping"}', 400, -32600],
   ["a batch", `[${message("ping")}]`, 400, -32600],
   ["deep nesting", message("ping", { a: JSON.parse(`${"[".repeat(500)}${"]".repeat(500)}`) }), 400, -32600],
-  ["a body over the cap", " ".repeat(200_001), 413, -32000],
+  ["a body over the cap", " ".repeat(300_001), 413, -32000],
+  ["too many values", message("ping", { a: Array(40_000).fill([[]]) }), 413, -32000],
   ["an unknown method", message("items/delete"), 200, -32601],
   ["an unknown tool", message("tools/call", { name: "delete_item" }), 200, -32602],
   ["a call without a tool", message("tools/call"), 200, -32602],

@@ -62,7 +62,7 @@ test("a client that goes by what it is told values twenty items of three photos,
   for (let n = 0; n < 20; n++) {
     const item_id = (await call("create_item", photo())).item.id;
     for (let more = 0; more < 2; more++) await call("add_picture", { item_id, ...photo() });
-    let result;
+    let result = {};
     do {
       result = await call("wait_for_valuation", { item_id });
       for (const { id } of result.open_questions ?? [])

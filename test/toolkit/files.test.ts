@@ -14,7 +14,7 @@ const add = (tool, args) => mcp.call(tool, { item_id, idempotency_key: key(), ..
 const photo = Buffer.concat([jpeg("?>?>?>~~~"), Buffer.from("fbfffe3e3f00", "hex")]);
 const base64 = photo.toString("base64");
 
-let addresses;
+let addresses = {};
 beforeEach(() => {
   addresses = { 4: ["cdn.example.net.", "93.184.215.14"], 6: [] };
 });
