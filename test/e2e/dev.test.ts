@@ -39,14 +39,17 @@ async function dev(env = {}) {
   return run;
 }
 
-test("the printed curl lines work as pasted, and the terminal shows the call but no URL's secrets", async () => {
-  const run = await dev();
+test("the printed lines work as pasted, and the terminal shows the call but no URL's secrets", async () => {
+  const run = await dev({ SANDBOX_JOB_MS: "100", VALUATION_POLL_MS: "50" });
   expect(run.output).toContain(`claude mcp add --transport http valuaid http://localhost:${run.port}/mcp`);
   await fetch(`http://localhost:${run.port}/callback?code=secret-code`);
 
   const pasted = run.output.match(/^ +(export|curl) .*/gm).join("\n");
   const { stdout } = await promisify(execFile)("sh", ["-c", pasted]);
   expect(JSON.parse(stdout).result.structuredContent).toMatchObject({ items: [] });
+  const elsewhere = { cwd: "/", env: { PATH: process.env.PATH, HOME: "/nonexistent" } };
+  const valued = await promisify(execFile)("sh", ["-c", run.output.match(/^ +node .*/m)[0]], elsewhere);
+  expect(valued.stdout).toMatch(/SIMULATED.*Value: [\d,]+ EUR/s);
   await expect.poll(() => run.output, patiently).toMatch(/^\{.*"list_items".*\}$/m);
   expect(run.output).not.toContain("secret-code");
 });

@@ -23,7 +23,7 @@ async function probeWith(connection: Connection, token: string, name: string, li
   const { origin } = connection.endpoint;
   const offered = await list.check(name, "the gateway accepts it", async () => {
     // tools/list alone would not do: it is answered without looking at some kinds of token.
-    await rpc(connection, "resources/list");
+    await rpc(connection, "prompts/list");
     return listOf((await rpc(connection, "tools/list")).tools).map((tool) => tool.name);
   });
   const audience = isGrant(token) ? `${origin} (or VALUAID_RESOURCE, if that is set)` : "valuaid-api";

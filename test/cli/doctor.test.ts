@@ -1,0 +1,113 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { ROUTES } from "../../src/cli/doctor/contract.ts";
+import { jpeg, key, mcpClient } from "../support/mcp.ts";
+import { useStack } from "../support/stack.ts";
+import { interceptor, machine, personAt, realReply, vase } from "./support.ts";
+
+const having = (status, { checks }) =>
+  checks.filter((check) => check.status === status).map(({ name, detail, fix }) => `${name}: ${detail} ${fix}`);
+const matching = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
+const shapeOf = (route) => route.replace(/^engine /, "").replace(/[\da-f-]{36}/g, "{id}");
+
+describe("on a sound stack", () => {
+  const upstream = interceptor();
+  const stack = useStack({ onRequest: upstream.onRequest });
+
+  async function owner() {
+    const email = await stack.newAccount();
+    const VALUAID_TOKEN = await stack.sessionToken(email);
+    const picture = { image_base64: jpeg().toString("base64"), idempotency_key: key() };
+    await mcpClient(fetch, stack.urls.gateway, VALUAID_TOKEN).ok("create_item", picture);
+    const { json } = await machine({ VALUAID_TOKEN });
+    return { email, doctor: (...flags) => json("doctor", `${stack.urls.gateway}/mcp`, ...flags) };
+  }
+
+  test("it passes with no setup", async () => {
+    const { code, stdout } = await (await machine()).run("doctor", stack.urls.gateway);
+    expect(stdout).toMatch(/^OK +sign-in:.*^OK +list_items:.* 0 failed, 0 warned/ms);
+    expect(code).toBe(0);
+  });
+
+  test("it tries the write routes only with --write, names the routes truly, and leaves no connection", async () => {
+    const { email, doctor } = await owner();
+    const seen = new Set();
+    upstream.use((route) => route.startsWith("engine") && seen.add(shapeOf(route)));
+    const routes = Object.values(ROUTES).map(({ route }) => route);
+
+    expect(await doctor()).toMatchObject({ code: 0, ok: true });
+    expect(seen).toEqual(new Set(routes.filter((route) => route.startsWith("GET"))));
+    const written = await doctor("--write", vase);
+    expect(written.checks.filter(({ status }) => status !== "ok")).toEqual([]);
+    expect(seen).toEqual(new Set(routes.filter((route) => route.includes("/v1/"))));
+    expect((await personAt(stack, email).go(`${stack.urls.gateway}/account`)).text).not.toContain("valuaid-mcp doctor");
+  });
+
+  test("it names a route, a field, a status and a filter that differ", async () => {
+    const { doctor } = await owner();
+    upstream.use(async (route, request) => {
+      if (route.endsWith("/attributes")) return Response.json({}, { status: 404 });
+      if (route.endsWith("/formats")) return Response.json({ formats: [] });
+      const page = route.endsWith("/v1/jobs") && (await realReply(request));
+      const job = { id: key(), item_id: key(), status: "paused", error: null };
+      return (
+        page && Response.json({ ...page, items: new URL(request.url).searchParams.has("status") ? [job] : page.items })
+      );
+    });
+    const result = await doctor();
+    expect(result.code).toBe(1);
+    expect(having("fail", result)).toEqual(
+      matching(
+        /^list_attributes: GET .*attributes got 403 or 404.*route differs/,
+        /differ: mime_types/,
+        /^job filters/,
+      ),
+    );
+    expect(having("warn", result)).toEqual(matching(/unknown status: paused/));
+  });
+
+  test("it names a wrong PUBLIC_URL", async () => {
+    const result = await (await machine()).json("doctor", `http://127.0.0.1:${stack.port}`);
+    expect(having("fail", result)).toEqual(matching(`${stack.urls.gateway}.*PUBLIC_URL is not this address`));
+  });
+
+  test("it names missing keys and a token that is refused", async () => {
+    const { json } = await machine({ VALUAID_TOKEN: "user:grant:secret" });
+    upstream.use((route) => route.endsWith("/jwks") && Response.json({ keys: [] }));
+    const failures = having("fail", await json("doctor", stack.urls.gateway));
+    expect(failures).toEqual(matching(/no RSA key/, /refused VALUAID_TOKEN/));
+  });
+});
+
+describe("with an unregistered upstream client", () => {
+  const stack = useStack({ env: { VALUAID_CLIENT_ID: "stranger" } });
+
+  test("it names the client and the redirect URI to register", async () => {
+    const failures = having("fail", await (await machine()).json("doctor", stack.urls.gateway));
+    expect(failures).toEqual(matching(`"stranger" is not registered.*${stack.urls.gateway}/callback`));
+  });
+});
+
+describe("with an engine that takes only first-party JWTs", () => {
+  const stack = useStack({ engineAudiences: ["valuaid-api"] });
+
+  test("it names the audience, with a session token as with a login", async () => {
+    const me = await machine();
+    const cause = expect.stringContaining(`refuses the audience. Have it accept ${stack.urls.gateway}`);
+    expect(having("fail", await me.json("doctor", stack.urls.gateway))).toEqual([cause, cause]);
+    await me.login(stack, await stack.newAccount());
+    expect(having("fail", await me.json("doctor", stack.urls.gateway))).toEqual([cause, cause]);
+  });
+});
+
+test.for([
+  [503, '{"error_description":"Bad setting ALLOWLISTS.doors: is not valid."}', "Correct ALLOWLISTS"],
+  [403, "<h1>Blocked</h1>", "Bot Fight Mode"],
+])("it explains a /health that answers %i", async ([status, body, cause]) => {
+  const server = createServer((_, response) => response.writeHead(status).end(body)).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => server.close());
+  const result = await (await machine()).json("doctor", `127.0.0.1:${server.address().port}`);
+  expect(having("fail", result)).toEqual(matching(cause));
+});
