@@ -10,7 +10,7 @@ const item = { item_id: ITEM_ID };
 const text = (name) => ({ type: "string", description: `The ${name}, as the service recorded it.` });
 
 /** Each operation has a schema of its own, and the schemas refer to each other in a circle. */
-function generateDocument(size) {
+function generateDocument(name, size) {
   const [paths, schemas] = [{}, {}];
   for (let index = 0; index < size; index++) {
     const fields = Array.from({ length: 12 }, (_, field) => [`field${field}`, text(`field ${field}`)]);
@@ -28,7 +28,13 @@ function generateDocument(size) {
     };
     paths[`/things${index}/{id}`] = { get };
   }
-  return JSON.stringify({ openapi: "3.1.0", info: { title: "Things", version: "1" }, paths, components: { schemas } });
+  return JSON.stringify({
+    openapi: "3.1.0",
+    info: { title: "Things", version: "1" },
+    servers: [{ url: `/${name}` }],
+    paths,
+    components: { schemas },
+  });
 }
 
 function declare() {
@@ -44,7 +50,7 @@ function declare() {
     },
   };
   for (const [name, size] of Object.entries(SIZES)) {
-    engine.documents.set(`/${name}/openapi.json`, generateDocument(size));
+    engine.documents.set(`/${name}/openapi.json`, generateDocument(name, size));
     connections[name] = { url: `${upstreamVars.ENGINE_API_URL}/${name}`, openapi: { prefix: `${name}_` } };
   }
   return connections;
