@@ -5,24 +5,31 @@ export const isPlaceholder = (value: unknown) =>
   value == null || (typeof value === "string" && /^\s*(null|none|nil|undefined|n\/a)?\s*$/i.test(value));
 
 /** `itemId`, `Item-ID` and `item_id` are one name. */
-const bare = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
+export const bare = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
 
 // Strings without a format in which the word "none" still cannot be meant.
 const NEVER_PROSE = /^(cursor|file_?name|mime_type)$/;
 
+const isOnly = (types: unknown[], type: string) => types.length === 1 && types[0] === type;
+
 /** Rewrites a value that has one clear meaning under `schema` into that meaning, and leaves any other to be refused. */
 export function loosen(schema: JsonSchema | boolean | undefined, value: unknown): unknown {
   if (typeof schema !== "object") return value;
-  const types: unknown[] = [schema.type].flat();
+  const given = schema.allOf?.reduce((soFar, part) => loosen(part, soFar), value) ?? value;
+  const types: unknown[] = [schema.type].flat().filter((type) => type !== "null");
+  return loosenAs(schema, types, given);
+}
+
+function loosenAs(schema: JsonSchema, types: unknown[], value: unknown): unknown {
   if (typeof value === "string") return loosenText(schema, types, value);
   if (isObject(value)) return loosenObject(schema, value);
   if (Array.isArray(value)) {
     const { items } = schema;
     return Array.isArray(items) ? value : value.map((each) => loosen(items, each));
   }
-  if (schema.type === "array" && value != null) return loosen(schema, [value]);
+  if (isOnly(types, "array") && value != null) return loosen(schema, [value]);
   const printsExactly = typeof value === "boolean" || (typeof value === "number" && Math.abs(value) < 2 ** 53);
-  return schema.type === "string" && printsExactly && !schema.contentEncoding ? String(value) : value;
+  return isOnly(types, "string") && printsExactly && !schema.contentEncoding ? String(value) : value;
 }
 
 function loosenText(schema: JsonSchema, types: unknown[], value: string) {
@@ -38,7 +45,7 @@ function loosenText(schema: JsonSchema, types: unknown[], value: string) {
   }
   if (!schema.type || types.includes("string")) return value;
   const parsed = parseJson(types.includes("boolean") ? text.toLowerCase() : text);
-  if (schema.type === "array") return loosen(schema, Array.isArray(parsed) ? parsed : [value]);
+  if (isOnly(types, "array")) return loosen(schema, Array.isArray(parsed) ? parsed : [value]);
   const isLossy = parsed === undefined || (typeof parsed === "number" && Math.abs(parsed) >= 2 ** 53);
   return isLossy ? value : loosen(schema, parsed);
 }

@@ -1,0 +1,132 @@
+import jsonpointer from "jsonpointer";
+import { isObject, type Json, type JsonSchema } from "../../toolkit/json.ts";
+
+/** Marks a part that was left out. Any value fits it. */
+export const CUT = "x-not-shown";
+
+const SAME_VALUE = /^(allOf|anyOf|oneOf|not|if|then|else)$/;
+const INNER_VALUE = /^(items|prefixItems|contains|additionalProperties|propertyNames)$/;
+const BY_NAME = /^(properties|patternProperties)$/;
+const PLAIN =
+  /^(type|enum|const|default|format|pattern|required|dependentRequired|description|deprecated|readOnly|contentEncoding|uniqueItems|multipleOf|(min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum)$/;
+const DEPTHS = [12, 8, 6, 5, 4, 3, 2, 1, 0];
+
+export function isRegex(pattern: unknown) {
+  try {
+    return Boolean(new RegExp(String(pattern), "u"));
+  } catch {
+    return false;
+  }
+}
+
+/** The target of a `$ref` within `root`. References to other documents are never fetched. */
+export function lookUp(root: unknown, ref: string): unknown {
+  try {
+    return ref.startsWith("#/") ? jsonpointer.get(root as Json, decodeURIComponent(ref.slice(1))) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export interface Bounds {
+  /** Roughly how many characters of JSON the result may take. */
+  size: number;
+  /** How often a circular schema is unrolled. */
+  repeats: number;
+  /** Published documents often have `oneOf` branches that overlap, so that no value could fit exactly one. */
+  oneOfAs: "oneOf" | "anyOf";
+}
+
+export const FOR_CHECKING: Bounds = { size: 400_000, repeats: 4, oneOfAs: "oneOf" };
+
+/** `schema` as a JSON Schema 2020-12 tree without references, as deep as `bounds` allow. */
+export function inline(root: unknown, schema: unknown, bounds: Bounds): JsonSchema {
+  for (const depth of DEPTHS) {
+    const tree = inlineTo(depth, root, schema, bounds);
+    if (tree) return tree;
+  }
+  return { [CUT]: "too large" };
+}
+
+function inlineTo(maxDepth: number, root: unknown, top: unknown, { size, repeats, oneOfAs }: Bounds) {
+  let room = size;
+
+  function visit(node: unknown, depth: number, trail: [ref: string, depth: number][]): Json {
+    room -= 4;
+    if (node === false) return { not: {} };
+    if (!isObject(node) || room < 0) return {};
+    if (depth > maxDepth) return { [CUT]: "too deep" };
+    const out: Json = {};
+    for (const [key, value] of Object.entries(node)) {
+      const child = (each: unknown) => visit(each, SAME_VALUE.test(key) ? depth : depth + 1, trail);
+      if (PLAIN.test(key)) out[key] = key === "description" ? String(value).slice(0, 600) : value;
+      else if (key === "additionalProperties" && typeof value === "boolean") out[key] = value;
+      else if (BY_NAME.test(key) && isObject(value)) {
+        const entries = Object.entries(value).filter(([name]) => key === "properties" || isRegex(name));
+        out[key] = Object.fromEntries(entries.map(([name, each]) => [name, child(each)]));
+        room -= entries.map(([name]) => name).join('"":,').length;
+      } else if (SAME_VALUE.test(key) || INNER_VALUE.test(key)) {
+        out[key === "oneOf" && !node.anyOf ? oneOfAs : key] = Array.isArray(value) ? value.map(child) : child(value);
+      } else continue;
+      room -= key.length + 4 + (PLAIN.test(key) ? JSON.stringify(out[key] ?? null).length : 0);
+    }
+    if (typeof node.$ref === "string") out.allOf = [follow(node.$ref, depth, trail), ...listOf(out.allOf)];
+    return modernise(flatten(out), node.nullable === true);
+  }
+
+  function follow(ref: string, depth: number, trail: [string, number][]) {
+    const before = trail.filter(([each]) => each === ref);
+    // A base that lists its subtypes, each of which extends it, adds nothing the second time.
+    if (before.some(([, at]) => at === depth)) return {};
+    const target = lookUp(root, ref);
+    if (target !== undefined && before.length < repeats) return visit(target, depth, [...trail, [ref, depth]]);
+    room -= 40;
+    return {
+      [CUT]: `${target === undefined ? "not in this document" : "circular"}: ${ref.split("/").at(-1)?.slice(0, 60)}`,
+    };
+  }
+
+  const tree = visit(top, 0, []);
+  return room < 0 ? undefined : (tree as JsonSchema);
+}
+
+const listOf = (value: unknown) => (Array.isArray(value) ? (value as Json[]) : []);
+
+/** Folds away `allOf: [X]` and `anyOf: [X, null]`, which generators write for a plain X. */
+function flatten(node: Json): Json {
+  for (const key of ["allOf", "anyOf", "oneOf"]) {
+    const { [key]: branches, ...rest } = node;
+    const [only, ...others] = listOf(branches).filter(({ type }) => key === "allOf" || type !== "null");
+    const overlaps = Object.keys(rest).some(
+      (each) => !/^(description|default|type)$/.test(each) && only && each in only,
+    );
+    if (!only || others.length > 0 || overlaps) continue;
+    const isNullable = listOf(branches).length > 1;
+    if (only.type || !isNullable) return isNullable ? orNull({ ...only, ...rest }) : { ...only, ...rest };
+  }
+  return node;
+}
+
+function orNull(node: Json) {
+  if (node.type) node.type = [...new Set([node.type, "null"].flat())];
+  else if (Array.isArray(node.anyOf)) node.anyOf = [...node.anyOf, { type: "null" }];
+  if (Array.isArray(node.enum) && !node.enum.includes(null)) node.enum = [...node.enum, null];
+  return node;
+}
+
+/** Rewrites OpenAPI 3.0's dialect, and drops what the validator could not run. */
+function modernise(node: Json, isNullable: boolean) {
+  for (const [exclusive, bound] of [
+    ["exclusiveMinimum", "minimum"],
+    ["exclusiveMaximum", "maximum"],
+  ] as const) {
+    if (node[exclusive] === true) node[exclusive] = node[bound];
+    if (typeof node[exclusive] !== "number") delete node[exclusive];
+  }
+  if (!isRegex(node.pattern)) delete node.pattern;
+  if (!Array.isArray(node.enum)) delete node.enum;
+  const properties = node.properties as Record<string, Json> | undefined;
+  if (Array.isArray(node.required)) node.required = node.required.filter((name) => !properties?.[name]?.readOnly);
+  else delete node.required;
+  return isNullable ? orNull(node) : node;
+}

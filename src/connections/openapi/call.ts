@@ -1,0 +1,77 @@
+import { invalidArguments } from "../../toolkit/arguments.ts";
+import { type HttpReply, type HttpRequest, jsonBody } from "../../toolkit/http.ts";
+import { isObject, type Json, type JsonSchema } from "../../toolkit/json.ts";
+import { checked, propertiesOf } from "../declared/check.ts";
+import { FOR_CHECKING, inline } from "../declared/inline.ts";
+import { fillPath, sendable } from "../declared/paths.ts";
+import { contentOf, cut, isSuccess, readBody, withoutJwt } from "../declared/replies.ts";
+import { failureFor } from "./failures.ts";
+import { bodyOf, type Operation, type Parameter, parametersOf } from "./operations.ts";
+import { inPath, inQuery } from "./styles.ts";
+
+const CORRECTABLE = [400, 404, 409, 422];
+const MAX_MESSAGE = 2000;
+
+interface Input {
+  path?: Json;
+  query?: Json;
+  body?: Json;
+}
+
+const schemaIn = (document: Json, schema: unknown) => inline(document, schema, { ...FOR_CHECKING, oneOfAs: "anyOf" });
+
+/** Checks a model's input against the document, and builds the request. */
+export function requestFor(document: Json, operation: Operation, input: Input): HttpRequest {
+  const all = parametersOf(document, operation);
+  const fixed = new URLSearchParams(operation.fixedQuery);
+  const read = (place: "path" | "query") => {
+    const parameters = all.filter((each) => each.in === place && !(place === "query" && fixed.has(each.name)));
+    const properties = Object.fromEntries(parameters.map(({ name, schema }) => [name, schemaIn(document, schema)]));
+    const required = parameters.filter((each) => each.required).map(({ name }) => name);
+    const values = new Map(
+      Object.entries(checked({ type: "object", properties, required }, input[place] ?? {}, place)),
+    );
+    return parameters.map((each): [Parameter, unknown, JsonSchema?] => [
+      each,
+      values.get(each.name),
+      properties[each.name],
+    ]);
+  };
+  const segments = new Map(read("path").map(([parameter, value]) => [parameter.name, inPath(parameter, value)]));
+  const pairs = read("query").flatMap(([parameter, value, schema]) => inQuery(parameter, value, propertiesOf(schema)));
+  return sendable({
+    method: operation.method,
+    path: fillPath(operation.target, (name) => segments.get(name) ?? ""),
+    query: new URLSearchParams([...fixed, ...pairs]),
+    body: bodyFor(document, operation, input.body),
+  });
+}
+
+function bodyFor(document: Json, operation: Operation, given: Json = {}): HttpRequest["body"] {
+  const { media, isJson, required } = bodyOf(document, operation);
+  const isEmpty = Object.keys(given).length === 0;
+  if (!media) {
+    if (isEmpty) return undefined;
+    throw invalidArguments(["body must be left out: this operation takes no JSON or form body"]);
+  }
+  const body = isEmpty && !required ? given : checked(schemaIn(document, media.schema), given, "body");
+  if (isJson) return { ...jsonBody(body), ...(!media.type.includes("*") && { type: media.type }) };
+  const pairs = Object.entries(body).flatMap(([name, value]) =>
+    inQuery({ name, style: isObject(value) ? "deepObject" : "form", explode: true }, value, []),
+  );
+  return { type: media.type, content: () => String(new URLSearchParams(pairs)) };
+}
+
+/** A refusal that the model can correct is a result, because the service's message says how. Any other throws. */
+export function resultOf(reply: HttpReply, user: string): Json {
+  const { status } = reply;
+  if (isSuccess(reply)) return { status, ...contentOf(reply, user) };
+  if (!CORRECTABLE.includes(status)) throw failureFor(reply);
+  // The whole body, since services put the useful part in `message`, `detail`, `errors` and more.
+  const body = readBody(withoutJwt(reply.text, user)) ?? "";
+  const [only, ...others] = isObject(body) ? Object.values(body) : [body];
+  return {
+    status,
+    message: cut(typeof only === "string" && others.length === 0 ? only : JSON.stringify(body), MAX_MESSAGE),
+  };
+}

@@ -1,0 +1,108 @@
+import QuickLRU from "quick-lru";
+import { digest } from "../../secrets.ts";
+import { MINUTE, SECOND } from "../../time.ts";
+import { describeSize, ToolError } from "../../toolkit/errors.ts";
+import { isObject, parseJson } from "../../toolkit/json.ts";
+import type { ToolContext } from "../../toolkit/tool.ts";
+import { isSuccess } from "../declared/replies.ts";
+import { failureFor } from "./failures.ts";
+import { type Api, apiOf } from "./operations.ts";
+import type { Settings } from "./settings.ts";
+
+const MAX_JSON = 16 * 2 ** 20;
+// Parsing YAML takes some thirty times its size in memory.
+const MAX_YAML = 2 * 2 ** 20;
+const FRESH_FOR = 5 * MINUTE;
+const FETCH_LIMIT = 20 * SECOND;
+
+// By content, for every connection in the isolate, oldest use first. Together they stay within MAX_JSON of source.
+const parsed = new Map<string, { api: Api; size: number }>();
+
+function recall(id: string | undefined) {
+  const entry = parsed.get(id ?? "");
+  if (id && entry && parsed.delete(id)) parsed.set(id, entry);
+  return entry?.api;
+}
+
+function makeRoom(size: number) {
+  let total = parsed.values().reduce((sum, each) => sum + each.size, size);
+  for (const [id, oldest] of parsed) {
+    if (total <= MAX_JSON) return;
+    parsed.delete(id);
+    total -= oldest.size;
+  }
+}
+
+/**
+ * Returns a function that gives a caller the service's operations. A service may publish another document to each
+ * token, so each credential fetches its own; those that get the same text share one parsed copy.
+ */
+export function documentLoader(settings: Settings) {
+  const fetched = new QuickLRU<string, string>({ maxSize: 2000, maxAge: FRESH_FOR });
+  const connection = digest(JSON.stringify(settings));
+  let expectedSize = MAX_JSON / 4;
+
+  return async ({ caller: { user, credential }, http, memory }: ToolContext) => {
+    const reader = digest(`${user} ${credential.kind === "grant" ? credential.grant : credential.jwt}`);
+    const known = recall(fetched.get(reader));
+    if (known) return known;
+
+    // The bytes and their text. Many users' first calls then take turns, in place of exhausting the isolate.
+    await memory.take(2 * expectedSize, 2 * expectedSize);
+    try {
+      const meanwhile = recall(fetched.get(reader));
+      if (meanwhile) return meanwhile;
+      const text = await download(http, settings);
+      expectedSize = text.length;
+      const id = connection + digest(text);
+      const parse = await parserFor(text);
+      let api = recall(id);
+      if (!api) {
+        makeRoom(text.length);
+        api = apiOf(requireOpenApi(parse(text)), settings);
+        parsed.set(id, { api, size: text.length });
+      }
+      fetched.set(reader, id);
+      return api;
+    } finally {
+      memory.release();
+    }
+  };
+}
+
+const unusable = (why: string) =>
+  new ToolError("bad_document", `The service's OpenAPI document ${why}. The gateway's operator must look into it.`);
+
+const tooLarge = () =>
+  unusable(`is over the limit, which is ${describeSize(MAX_JSON)} for JSON and ${describeSize(MAX_YAML)} for YAML`);
+
+async function download(http: ToolContext["http"], { document }: Settings) {
+  const reply = await http({ ...document, maxReplyBytes: MAX_JSON, deadline: Date.now() + FETCH_LIMIT }).catch(
+    (error) => {
+      throw error.code === "reply_too_large" ? tooLarge() : error;
+    },
+  );
+  if (isSuccess(reply)) return reply.text;
+  throw reply.status === 404 ? unusable("is not at the configured path") : failureFor(reply);
+}
+
+async function parserFor(text: string) {
+  if (/^\s*{/.test(text)) return parseJson;
+  if (Buffer.byteLength(text) > MAX_YAML) throw tooLarge();
+  // Loaded on first use, to keep it out of the Worker's start-up.
+  const { parse } = await import("yaml");
+  return (source: string): unknown => {
+    try {
+      // Through JSON, which refuses an alias that contains itself.
+      return JSON.parse(JSON.stringify(parse(source, { merge: true, uniqueKeys: false, logLevel: "error" })));
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+function requireOpenApi(document: unknown) {
+  if (!isObject(document)) throw unusable("is not valid JSON or YAML");
+  if (!/^3(\.|$)/.test(String(document.openapi))) throw unusable("is not OpenAPI 3");
+  return document;
+}

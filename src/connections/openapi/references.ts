@@ -1,0 +1,24 @@
+import { isObject, type Json } from "../../toolkit/json.ts";
+import { lookUp } from "../declared/inline.ts";
+
+const MAX_HOPS = 10;
+
+/** A path item, parameter, body or response, which may be given by reference. Anything unusable is an empty object. */
+export function resolve(document: Json, node: unknown, hops = 0): Json {
+  if (!isObject(node) || hops > MAX_HOPS) return {};
+  const { $ref, ...siblings } = node;
+  return typeof $ref === "string" ? { ...resolve(document, lookUp(document, $ref), hops + 1), ...siblings } : node;
+}
+
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+export const textOf = (value: unknown, length: number) =>
+  typeof value === "string" && value.trim() ? value.trim().slice(0, length).toWellFormed() : undefined;
+
+/** The first of a body's or response's media types that `wanted` matches. */
+export function mediaOf({ content }: Json, wanted: RegExp) {
+  const [type, media] = Object.entries(isObject(content) ? content : {}).find(([each]) => wanted.test(each)) ?? [];
+  return type === undefined ? undefined : { type, schema: isObject(media) ? media.schema : undefined };
+}
+
+export const JSON_MEDIA = /^(application\/([\w.-]+\+)?json|\*\/\*)\s*(;|$)/i;
