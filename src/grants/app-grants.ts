@@ -44,13 +44,13 @@ export interface GrantParts {
   custody: Custody;
 }
 
-/** The provider's work for one user. Its writes run one at a time, which makes codes single-use and refreshes safe. */
+/** The provider's work for one user. Each grant's requests run one at a time, which makes codes single-use and refreshes safe. */
 export class AppGrants {
   readonly #parts: GrantParts;
   readonly #store: UserStore;
   readonly #provider: Provider;
   readonly #replays: RefreshReplays;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queues = new Map<string, Promise<unknown>>();
 
   constructor(parts: GrantParts, store: UserStore) {
     this.#parts = parts;
@@ -60,39 +60,37 @@ export class AppGrants {
   }
 
   /** Makes a grant, and returns the URL that takes its code to the client. */
-  authorize({ request, scopes, name, verifiedDomain }: Consent, tokens: UpstreamTokens) {
-    return this.#inTurn(async () => {
-      const { user, book } = this.#parts;
-      const props: Props = { version: 1, key: randomSecret() };
-      if (!verifiedDomain) await this.#store.keepClient(request.clientId, Date.now() + IDLE_LIMIT + DAY);
-      const { redirectTo } = await this.#provider.api.completeAuthorization({
-        request,
-        userId: encodeUser(user),
-        scope: scopes,
-        metadata: { version: 1 },
-        props,
-        revokeExistingGrants: false,
-      });
-      const id = String(namedByToken(String(new URL(redirectTo).searchParams.get("code")))?.grant);
-      book.add({
-        id,
-        client: request.clientId,
-        name,
-        scopes,
-        app: { redirectUri: request.redirectUri, verifiedDomain },
-        isPending: true,
-        sealed: seal(props.key, id, tokens),
-        connectedAt: Date.now(),
-        expiresAt: Date.now() + CODE_LIFETIME,
-        writes: [],
-      });
-      return redirectTo;
+  async authorize({ request, scopes, name, verifiedDomain }: Consent, tokens: UpstreamTokens) {
+    const { user, book } = this.#parts;
+    const props: Props = { version: 1, key: randomSecret() };
+    if (!verifiedDomain) await this.#store.keepClient(request.clientId, Date.now() + IDLE_LIMIT + DAY);
+    const { redirectTo } = await this.#provider.api.completeAuthorization({
+      request,
+      userId: encodeUser(user),
+      scope: scopes,
+      metadata: { version: 1 },
+      props,
+      revokeExistingGrants: false,
     });
+    const id = String(namedByToken(String(new URL(redirectTo).searchParams.get("code")))?.grant);
+    book.add({
+      id,
+      client: request.clientId,
+      name,
+      scopes,
+      app: { redirectUri: request.redirectUri, verifiedDomain },
+      isPending: true,
+      sealed: seal(props.key, id, tokens),
+      connectedAt: Date.now(),
+      expiresAt: Date.now() + CODE_LIFETIME,
+      writes: [],
+    });
+    return redirectTo;
   }
 
   /** Answers a token or revocation request that names grant `id`. */
   token(id: string, form: TokenForm) {
-    return this.#inTurn(async () => {
+    return this.#inTurn(id, async () => {
       if (form.grant_type === "refresh_token") return this.#refresh(id, form);
       if (!form.grant_type) return this.#revoke(id, form);
       // The provider would revoke the grant, which signs out the client that redeemed the code first.
@@ -157,9 +155,13 @@ export class AppGrants {
     return response;
   }
 
-  #inTurn<Value>(work: () => Promise<Value>) {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
+  // By grant, not by user: a request may wait ten seconds for its client's metadata document.
+  #inTurn<Value>(id: string, work: () => Promise<Value>) {
+    const result = Promise.resolve(this.#queues.get(id)).then(work);
+    const last: Promise<unknown> = result
+      .catch(() => {})
+      .then(() => this.#queues.get(id) === last && this.#queues.delete(id));
+    this.#queues.set(id, last);
     return result;
   }
 }

@@ -13,12 +13,15 @@ const PATIENCE_WITHOUT = 20 * SECOND;
 const JWT_MARGIN = SECOND;
 const ATTEMPTS = 3;
 const MAX_BACKOFF = 30 * SECOND;
+const RETRY_UNASKED_FOR = 2 * MINUTE;
 
 interface Held {
   grant: Grant;
   key: string;
   tokens: UpstreamTokens;
   refreshing?: Promise<void>;
+  /** valuaid-auth may have rotated the refresh token without our seeing its reply. */
+  isInDoubt?: boolean;
   failures: number;
   notBefore: number;
   forcedAt: number;
@@ -50,6 +53,8 @@ export class Custody {
         const held = this.#open(id, key);
         if (held.tokens.jwt === refused && (held.refreshing || Date.now() - held.forcedAt > MINUTE)) {
           held.forcedAt = Date.now();
+          // Due from now on, so that if a crash cuts this refresh off, the very next call repeats it.
+          this.#keep(held, { ...held.tokens, renewAt: 0 });
           await within(PATIENCE_WITHOUT, this.#refresh(held));
         }
         const { jwt } = this.#open(id, key).tokens;
@@ -87,19 +92,36 @@ export class Custody {
     throw new Refusal("unavailable");
   }
 
-  async #refresh(held: Held) {
+  #keep(held: Held, tokens: UpstreamTokens) {
+    this.#book.change(held.grant.id, { sealed: seal(held.key, held.grant.id, tokens) });
+    held.tokens = tokens;
+  }
+
+  async #refresh(held: Held, retryUntil = Date.now() + RETRY_UNASKED_FOR) {
     if (!held.refreshing && held.notBefore <= Date.now()) {
       held.refreshing = this.#rotate(held).finally(() => {
         held.refreshing = undefined;
       });
       // A caller that gives up must not take the rotated token with it.
-      this.#ctx.waitUntil(held.refreshing);
+      this.#ctx.waitUntil(held.refreshing.then(() => this.#settleDoubt(held, retryUntil)));
     }
     await held.refreshing;
   }
 
+  // The next call may be hours away, long past valuaid-auth's reuse interval.
+  async #settleDoubt(held: Held, retryUntil: number) {
+    const { notBefore } = held;
+    if (!held.isInDoubt || notBefore > retryUntil || !this.#book.get(held.grant.id)) return;
+    await scheduler.wait(notBefore - Date.now());
+    if (!held.isInDoubt || held.notBefore !== notBefore) return;
+    held.notBefore = 0;
+    await this.#refresh(held, retryUntil);
+  }
+
   async #rotate(held: Held) {
     const { id } = held.grant;
+    // Only the first failure earns quick repeats: an outage should not be met with three times the requests.
+    const attempts = held.isInDoubt ? 1 : ATTEMPTS;
     for (let attempt = 1; this.#book.get(id); attempt++) {
       const { refreshToken, expiresAt } = held.tokens;
       if (!refreshToken) {
@@ -109,11 +131,17 @@ export class Custody {
       const reply = await refreshUpstream(this.#config, this.#user, { ...held.tokens, refreshToken }).catch(
         () => undefined,
       );
-      if (reply?.error === "invalid_grant") return this.#book.end(id, "upstream_invalid_grant");
+      if (reply?.error === "invalid_grant") {
+        if (!held.isInDoubt) return this.#book.end(id, "upstream_invalid_grant");
+        // valuaid-auth also refuses a repeat that overtakes the request that it repeats, so this one is asked again.
+        held.isInDoubt = false;
+        await scheduler.wait(SECOND);
+        continue;
+      }
       if (reply && (reply.isRenewed || reply.tokens.refreshToken !== refreshToken)) {
         // Stored before use: valuaid-auth takes a second use of the old token for theft, and ends all the user's grants.
-        this.#book.change(id, { sealed: seal(held.key, id, reply.tokens) });
-        held.tokens = reply.tokens;
+        this.#keep(held, reply.tokens);
+        held.isInDoubt = false;
       }
       if (reply?.isRenewed) {
         held.failures = 0;
@@ -123,11 +151,12 @@ export class Custody {
         user: this.#user,
         grant: id,
         status: reply?.status,
-        reason: reply?.error ?? "no_answer",
+        reason: reply ? (reply.error ?? "bad_answer") : "no_answer",
       });
       // The token may have rotated unseen. Only a prompt retry falls within valuaid-auth's reuse interval.
       const mayHaveRotated = !reply || reply.status >= 500 || (reply.status < 300 && !reply.error);
-      if (!mayHaveRotated || attempt === ATTEMPTS) {
+      held.isInDoubt ||= mayHaveRotated;
+      if (!mayHaveRotated || attempt >= attempts) {
         const backoff = retryAfter(reply?.retryAfter ?? null, 2 ** held.failures++) * SECOND;
         held.notBefore = Date.now() + Math.min(backoff, MAX_BACKOFF);
         return;

@@ -1,6 +1,8 @@
 import QuickLRU from "quick-lru";
+import { logFault } from "../log.ts";
 import { digest } from "../secrets.ts";
-import { readShared, writeShared } from "../store/kv.ts";
+import { directoryEntry } from "../store/directory.ts";
+import { readShared } from "../store/kv.ts";
 
 // A marker is never removed, so having seen one stays true.
 const seen = new QuickLRU<string, true>({ maxSize: 10_000 });
@@ -15,8 +17,10 @@ export async function isKnownUser(env: Env, user: string) {
   return true;
 }
 
+/** The directory keeps the marker for good, so a KV outage stops neither a sign-in nor a call. KV saves the trip there. */
 export async function markUser(env: Env, user: string) {
-  // KV itself is asked, because the directory's copy may be all that is left of a write that failed.
-  if (await env.OAUTH_KV.get(markerOf(user)).catch(() => null)) return;
-  await writeShared(env, markerOf(user), JSON.stringify({ version: 1 }));
+  if (await isKnownUser(env, user).catch(() => false)) return;
+  const [key, marker] = [markerOf(user), JSON.stringify({ version: 1 })];
+  await directoryEntry(env, key).put(marker);
+  await env.OAUTH_KV.put(key, marker).catch((error) => logFault("kv_copy", error));
 }

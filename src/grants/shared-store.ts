@@ -20,12 +20,13 @@ export const expiryOf = ({ expiration, expirationTtl }: KVNamespacePutOptions = 
 export const sharedStore = (env: Env): ProviderStore => ({
   async get(key) {
     if (isUsers(key)) return null;
-    return isStep(key) ? ((await directoryEntry(env, key).get()) ?? null) : readShared(env, key);
+    // Reading a step uses it up. A callback loaded twice at once would redeem valuaid-auth's code twice, which revokes it.
+    return isStep(key) ? ((await directoryEntry(env, key).take()) ?? null) : readShared(env, key);
   },
   put: (key, value, options = { expirationTtl: UNUSED_CLIENT_TTL }) =>
     isStep(key) ? directoryEntry(env, key).put(value, expiryOf(options)) : writeShared(env, key, value, options),
   async delete(key) {
-    await Promise.all([directoryEntry(env, key).delete(), isStep(key) || env.OAUTH_KV.delete(key)]);
+    if (!isStep(key)) await Promise.all([directoryEntry(env, key).delete(), env.OAUTH_KV.delete(key)]);
   },
 });
 

@@ -53,11 +53,15 @@ export class UserStore implements ProviderStore {
   /** Keeps a registered client in KV for good, and at hand until `until`, so that no KV outage can fail its refresh. */
   async keepClient(clientId: string, until: number) {
     const key = `client:${clientId}`;
-    const isKept = this.#records.get(PREFIX + key) !== undefined;
     const client = await this.get(key);
     if (!client) return;
     this.#records.put(PREFIX + key, client, until);
-    if (!isKept) this.#copy(key, () => this.#kv.put(key, client));
+    if (this.#records.get(`kept/${clientId}`)) return;
+    this.#copy(key, async () => {
+      await this.#kv.put(key, client);
+      // Noted only now, so that the client's next refresh repeats a copy that failed.
+      this.#records.put(`kept/${clientId}`, true, until);
+    });
   }
 
   // In the background and in order, skipping superseded writes: a code is redeemed within the second that KV refuses.

@@ -9,8 +9,8 @@ export class AuthUnavailable extends Error {
 }
 
 /** Fetches from valuaid-auth, with the time limit covering the body too. */
-export const authFetch = (url: string, init: RequestInit = {}) =>
-  withTimeout(TIMEOUT, async (signal) => {
+export const authFetch = (url: string, init: RequestInit = {}, timeout = TIMEOUT) =>
+  withTimeout(timeout, async (signal) => {
     const headers = new Headers(init.headers);
     headers.set("user-agent", USER_AGENT);
     const response = await fetch(url, { ...init, headers, redirect: "manual", signal });

@@ -13,6 +13,9 @@ export interface UpstreamTokens {
   refreshToken: string | undefined;
 }
 
+// Giving up on a slow refresh loses the token that it rotates, so this is far longer than any caller waits.
+const REFRESH_TIMEOUT = 45 * SECOND;
+
 /** An OAuth error from valuaid-auth, or a code of our own for a reply that cannot be used. */
 export class SignInError extends Error {}
 
@@ -20,7 +23,14 @@ const metadata = z.looseObject({ issuer: z.string(), authorization_endpoint: z.u
 
 // Read leniently, and not by oauth4webapi, which throws on any flaw: a rotated refresh token must be kept whatever else is wrong.
 const field = z.string().min(1).optional().catch(undefined);
-const tokenReply = z.object({ access_token: field, refresh_token: field, id_token: field, error: field }).catch({});
+// Errors are logged and shown, and free text could quote a token.
+const errorCode = z
+  .string()
+  .regex(/^[a-z_]{1,40}$/)
+  .catch("other");
+const tokenReply = z
+  .object({ access_token: field, refresh_token: field, id_token: field, error: field.pipe(errorCode.optional()) })
+  .catch({});
 
 const discovered = oncePer((_: Config): { server?: z.output<typeof metadata>; until: number } => ({ until: 0 }));
 
@@ -39,17 +49,23 @@ async function discover(config: Config) {
 
 const redirectUri = (config: Config) => `${config.PUBLIC_URL}/callback`;
 
-async function clientOf(config: Config) {
+// oauth4webapi's own also escapes "-" and "_", which only a server that decodes Basic credentials can read.
+const basicAuth =
+  (secret: string): oauth.ClientAuth =>
+  (_server, { client_id }, _body, headers) =>
+    headers.set("authorization", `Basic ${btoa([client_id, secret].map(encodeURIComponent).join(":"))}`);
+
+async function clientOf(config: Config, timeout?: number) {
   const secret = config.VALUAID_CLIENT_SECRET;
   return {
     server: (await discover(config)) as oauth.AuthorizationServer,
     client: { client_id: config.VALUAID_CLIENT_ID },
-    auth: secret ? oauth.ClientSecretBasic(secret) : oauth.None(),
+    auth: secret ? basicAuth(secret) : oauth.None(),
     options: {
       // Without `resource`, valuaid-auth issues an opaque token in place of a JWT.
       additionalParameters: { resource: config.VALUAID_RESOURCE },
       [oauth.allowInsecureRequests]: config.VALUAID_AUTH_URL.startsWith("http:"),
-      [oauth.customFetch]: authFetch,
+      [oauth.customFetch]: (url: string, init: RequestInit) => authFetch(url, init, timeout),
     },
   };
 }
@@ -85,7 +101,9 @@ export async function redeemCallback(config: Config, callback: URL, verifier: st
     );
   }).catch((error) => {
     if (error instanceof AuthUnavailable) throw error;
-    throw new SignInError(error instanceof oauth.AuthorizationResponseError ? error.error : "bad_callback");
+    throw new SignInError(
+      error instanceof oauth.AuthorizationResponseError ? errorCode.parse(error.error) : "bad_callback",
+    );
   });
   const reply = await readReply(response);
   if (!reply.access_token) throw reply.error ? new SignInError(reply.error) : new AuthUnavailable();
@@ -99,7 +117,7 @@ export async function redeemCallback(config: Config, callback: URL, verifier: st
 
 /** One refresh request. `tokens` is `held` with whatever the reply renewed. Throws AuthUnavailable when none came. */
 export async function refreshUpstream(config: Config, user: string, held: UpstreamTokens & { refreshToken: string }) {
-  const { server, client, auth, options } = await clientOf(config);
+  const { server, client, auth, options } = await clientOf(config, REFRESH_TIMEOUT);
   const response = await oauth.refreshTokenGrantRequest(server, client, auth, held.refreshToken, options);
   const { access_token, refresh_token = held.refreshToken, error } = await readReply(response);
   const { sub, exp } = claimsOf(access_token);
@@ -109,7 +127,7 @@ export async function refreshUpstream(config: Config, user: string, held: Upstre
   return {
     tokens: { ...renewed, refreshToken: refresh_token },
     isRenewed: Boolean(isUsable),
-    error: error?.slice(0, 40) ?? (access_token && !isUsable ? "unusable_token" : undefined),
+    error: error ?? (access_token && !isUsable ? "unusable_token" : undefined),
     status: response.status,
     retryAfter: response.headers.get("x-retry-after") ?? response.headers.get("retry-after"),
   };

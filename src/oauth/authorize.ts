@@ -13,7 +13,7 @@ const MAX_NAME = 100;
 
 // Control and direction characters could make a name pass for another.
 const shownName = (name: string) =>
-  [...name.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "").trim()].slice(0, MAX_NAME).join("");
+  [...name.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "").trim()].slice(0, MAX_NAME).join("") || "Unnamed app";
 
 /** Consent is asked every time: one upstream client stands for all MCP clients, so valuaid-auth cannot tell them apart. */
 export async function askConsent(request: Request, env: Env) {

@@ -15,9 +15,8 @@ export async function callback(request: Request, env: Env) {
   const { purpose, verifier, headers } = await finishSignIn(env, request);
   const signedIn = await redeemCallback(config, new URL(request.url), verifier).catch((error) => {
     if (!(error instanceof SignInError)) throw error;
-    const reason = /^[a-z_]{1,40}$/.test(error.message) ? error.message : "other";
-    log("sign_in_failed", { reason });
-    return reason;
+    log("sign_in_failed", { reason: error.message });
+    return error.message;
   });
 
   if (typeof signedIn === "string") {

@@ -29,13 +29,14 @@ export async function register(request: Request, env: Env) {
   );
   const method = given.token_endpoint_auth_method ?? "client_secret_basic";
   const hasSecret = method === "client_secret_basic" || method === "client_secret_post";
+  // Logos, links and contacts are never shown, so they are neither stored nor a reason to refuse.
   const response = await sharedProvider(env).register({
-    ...given,
+    client_name: given.client_name,
+    grant_types: given.grant_types,
     redirect_uris: withLoopbackTwins(given.redirect_uris),
     response_types: ["code"],
     // Clients do not always send their secret the way that they said. The token route moves it into the body.
     token_endpoint_auth_method: hasSecret ? "client_secret_post" : "none",
-    token_endpoint_auth_methods_supported: undefined,
   });
   if (!response.ok) return response;
   const client = await response.json<Json>();

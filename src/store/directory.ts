@@ -26,6 +26,13 @@ export class Directory extends DurableObject<Env> {
     return taken ?? value;
   }
 
+  /** Of several requests for one record, only the first gets it. */
+  take(key: string) {
+    const value = this.get(key);
+    this.delete(key);
+    return value;
+  }
+
   delete(key: string) {
     this.#records.delete(key);
   }
@@ -48,6 +55,7 @@ export function directoryEntry(env: Env, key: string) {
     get: () => call(async (stub) => stub.get(key)),
     put: (value: string, expiresAt?: number) => call((stub) => stub.put(key, value, expiresAt)),
     claim: (value: string) => call((stub) => stub.claim(key, value)),
+    take: () => call(async (stub) => stub.take(key)),
     delete: () => call((stub) => stub.delete(key)),
   };
 }
