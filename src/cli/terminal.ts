@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 
 const CONTROLS = /(?!\n)[\p{Cc}\p{Bidi_Control}]/gu;
@@ -19,6 +20,12 @@ export function printJson(value: unknown) {
 const quoted = (word: string) => (/^[\w@.:/=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 export const shellLine = (...words: string[]) => words.map(quoted).join(" ");
+
+export const packagePath = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+/** One of our own commands, for any folder. npx finds this package only in the project that holds it. */
+export const commandLineAnywhere = (...words: string[]) =>
+  shellLine("node", packagePath("bin/valuaid-mcp.js"), ...words);
 
 /** One of our own commands, ready to paste. */
 export const commandLine = (...words: string[]) => shellLine("npx", "valuaid-mcp", ...words);

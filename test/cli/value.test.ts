@@ -109,6 +109,11 @@ test("when credits run out, the offered line sends only what is left", async () 
   expect((await resume(me, first.stderr)).stdout).toContain("from 2 pictures");
 });
 
+test("an item that does not exist is not offered for resuming", async () => {
+  const { code, stderr } = await (await user()).run("value", "--item", crypto.randomUUID());
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/nothing with that id.*\n$/)]);
+});
+
 test("a failed valuation exits with 1, and a server's text cannot drive the terminal", async () => {
   const { run } = await user();
   const title = "fail \x1b[2J\x1b]0;title\x07\x9b1m\u202e\r";

@@ -1,8 +1,7 @@
-import { fileURLToPath } from "node:url";
 import { Command } from "commander";
 import { DEMO_EMAIL, DEMO_PASSWORD, OTHER_EMAIL } from "../../sandbox/demo.ts";
 import type { Stack } from "../../sandbox/stack.ts";
-import { shellLine } from "../terminal.ts";
+import { commandLineAnywhere, packagePath } from "../terminal.ts";
 
 const HELP = `
 Settings, from the environment or .dev.vars:
@@ -12,13 +11,10 @@ Settings, from the environment or .dev.vars:
   SANDBOX_JOB_MS   how long an analysis takes (3000)
 Any gateway setting, such as ENGINE_API_URL, replaces its local default.`;
 
-// Whole paths, so that the line works from any folder, in a clone as in an installed package.
-const ours = (path: string) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
-
 function welcome({ urls, dataDir }: Stack) {
   const account = JSON.stringify({ email: DEMO_EMAIL, password: DEMO_PASSWORD });
   const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "list_items", arguments: {} } };
-  const sample = [ours("samples/vase.jpg"), "--url", urls.gateway, "--answer", "Bought at a fair"];
+  const sample = [packagePath("samples/vase.jpg"), "--url", urls.gateway, "--answer", "Bought at a fair"];
   return `
 The local stack is ready. The sandbox engine's valuations are simulated.
 
@@ -30,7 +26,7 @@ The local stack is ready. The sandbox engine's valuations are simulated.
 
 Value a sample picture, from another terminal:
 
-  ${shellLine("node", ours("bin/valuaid-mcp.js"), "value", ...sample)}
+  ${commandLineAnywhere("value", ...sample)}
 
 Connect Claude Code, then sign in from its /mcp menu:
 

@@ -1,11 +1,12 @@
 import { Command } from "commander";
 import { gatewayUrl, urlOption } from "../options.ts";
+import { commandLineAnywhere } from "../terminal.ts";
 
 const HELP = `
 Log in first, or set VALUAID_TOKEN. Any number of bridges can share one login.
 
-Example:
-  claude mcp add valuaid -- npx valuaid-mcp stdio --url https://mcp.example.com`;
+The command to give the host, which may start it in any folder:
+  ${commandLineAnywhere("stdio", "--url", "https://mcp.example.com")}`;
 
 export const stdio = new Command("stdio")
   .description("Bridge an MCP host that speaks only stdio to the gateway")

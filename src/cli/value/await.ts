@@ -33,10 +33,11 @@ export async function awaitValuation(tools: Tools, item_id: string, answers: str
     for (const question of questions) {
       if (!isAsking && answers.length === 0) break;
       note(`ValuAid asks: ${questionText(question)}`);
-      const text = answers.shift() ?? (await prompt());
+      const text = answers[0] ?? (await prompt());
       if (!text) continue;
       note(`Answering: ${text}`);
       await tools.write("answer_question", { item_id, question_id: question.id, text });
+      answers.shift();
       answered.add(question.id);
     }
 

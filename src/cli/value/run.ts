@@ -32,8 +32,9 @@ async function readAll(files: string[], { document = [], maxMib }: ValueOptions)
 
 export async function valueItem(url: URL, files: string[], options: ValueOptions) {
   const { item, title, answer: answers = [] } = options;
-  const progress: Progress = { itemId: item, unsent: await readAll(files, options) };
-  if (!item && progress.unsent.length === 0) {
+  const evidence = await readAll(files, options);
+  const progress: Progress = { itemId: item, unsent: [...evidence] };
+  if (!item && evidence.length === 0) {
     throw new Failure("bad_input", "Name at least one photo or document, or an item to resume with --item.");
   }
   if (answers.some((text) => !text.trim())) throw new Failure("bad_input", "An --answer is empty. Nothing was sent.");
@@ -60,8 +61,9 @@ export async function valueItem(url: URL, files: string[], options: ValueOptions
       process.exitCode = EXIT.unfinished;
     } else if (answers.length > 0) note(`ValuAid asked no more questions, so ${answers.length} --answer went unused.`);
   } catch (error) {
-    // Running the same command again would make, and pay for, a second item.
-    if (error instanceof Failure && progress.itemId) error.message += `\n${resume()}`;
+    // Running the same command again would pay again for what has been sent.
+    const hasSent = progress.itemId !== item || progress.unsent.length < evidence.length;
+    if (error instanceof Failure && hasSent) error.message += `\n${resume()}`;
     throw error;
   }
 }
