@@ -1,3 +1,4 @@
+import querystring from "node:querystring";
 import { type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import { invalidArguments } from "../../toolkit/arguments.ts";
 import { isObject, type Json, type JsonSchema } from "../../toolkit/json.ts";
@@ -76,7 +77,7 @@ function explain(
   label: string,
 ) {
   const rule = lookUp(schema, keywordLocation);
-  const path = decodeURI(instanceLocation).split("/").slice(1).reduce(join, label);
+  const path = querystring.unescape(instanceLocation).split("/").slice(1).reduce(join, label);
   if (keyword === "required" && Array.isArray(rule)) {
     const given = (lookUp(args, instanceLocation) ?? args) as Json;
     return rule.filter((name) => !Object.hasOwn(given, name)).map((name) => `${join(path, name)} is required`);

@@ -9,7 +9,7 @@ const INNER_VALUE = /^(items|prefixItems|contains|additionalProperties|propertyN
 const BY_NAME = /^(properties|patternProperties)$/;
 const PLAIN =
   /^(type|enum|const|default|format|pattern|required|dependentRequired|description|deprecated|readOnly|contentEncoding|uniqueItems|multipleOf|(min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum)$/;
-const DEPTHS = [12, 8, 6, 5, 4, 3, 2, 1, 0];
+const DEPTHS = [0, 1, 2, 3, 4, 6, 8, 12];
 
 export function isRegex(pattern: unknown) {
   try {
@@ -41,21 +41,27 @@ export const FOR_CHECKING: Bounds = { size: 400_000, repeats: 4, oneOfAs: "oneOf
 
 /** `schema` as a JSON Schema 2020-12 tree without references, as deep as `bounds` allow. */
 export function inline(root: unknown, schema: unknown, bounds: Bounds): JsonSchema {
+  let deepest: JsonSchema = { [CUT]: "too large" };
   for (const depth of DEPTHS) {
-    const tree = inlineTo(depth, root, schema, bounds);
-    if (tree) return tree;
+    const { tree, fits, isWhole } = inlineTo(depth, root, schema, bounds);
+    if (fits) deepest = tree;
+    if (!fits || isWhole) break;
   }
-  return { [CUT]: "too large" };
+  return deepest;
 }
 
 function inlineTo(maxDepth: number, root: unknown, top: unknown, { size, repeats, oneOfAs }: Bounds) {
   let room = size;
+  let isWhole = true;
 
   function visit(node: unknown, depth: number, trail: [ref: string, depth: number][]): Json {
     room -= 4;
     if (node === false) return { not: {} };
     if (!isObject(node) || room < 0) return {};
-    if (depth > maxDepth) return { [CUT]: "too deep" };
+    if (depth > maxDepth) {
+      isWhole = false;
+      return { [CUT]: "too deep" };
+    }
     const out: Json = {};
     for (const [key, value] of Object.entries(node)) {
       const child = (each: unknown) => visit(each, SAME_VALUE.test(key) ? depth : depth + 1, trail);
@@ -86,8 +92,8 @@ function inlineTo(maxDepth: number, root: unknown, top: unknown, { size, repeats
     };
   }
 
-  const tree = visit(top, 0, []);
-  return room < 0 ? undefined : (tree as JsonSchema);
+  const tree = visit(top, 0, []) as JsonSchema;
+  return { tree, fits: room >= 0, isWhole };
 }
 
 const listOf = (value: unknown) => (Array.isArray(value) ? (value as Json[]) : []);

@@ -1,6 +1,7 @@
 import { invalidArguments } from "../../toolkit/arguments.ts";
 import { type HttpReply, type HttpRequest, jsonBody } from "../../toolkit/http.ts";
 import { isObject, type Json, type JsonSchema } from "../../toolkit/json.ts";
+import { bare } from "../../toolkit/loosen.ts";
 import { checked, propertiesOf } from "../declared/check.ts";
 import { FOR_CHECKING, inline } from "../declared/inline.ts";
 import { fillPath, sendable } from "../declared/paths.ts";
@@ -26,7 +27,11 @@ export function requestFor(document: Json, operation: Operation, input: Input): 
   const fixed = new URLSearchParams(operation.fixedQuery);
   const read = (place: "path" | "query") => {
     const parameters = all.filter((each) => each.in === place && !(place === "query" && fixed.has(each.name)));
-    const properties = Object.fromEntries(parameters.map(({ name, schema }) => [name, schemaIn(document, schema)]));
+    // An operation can have hundreds of parameters, so only the schemas of those that were sent are expanded.
+    const sent = Object.keys(input[place] ?? {}).map(bare);
+    const properties = Object.fromEntries(
+      parameters.map(({ name, schema }) => [name, sent.includes(bare(name)) ? schemaIn(document, schema) : {}]),
+    );
     const required = parameters.filter((each) => each.required).map(({ name }) => name);
     const values = new Map(
       Object.entries(checked({ type: "object", properties, required }, input[place] ?? {}, place)),

@@ -94,7 +94,9 @@ async function parserFor(text: string) {
   return (source: string): unknown => {
     try {
       // Through JSON, which refuses an alias that contains itself.
-      return JSON.parse(JSON.stringify(parse(source, { merge: true, uniqueKeys: false, logLevel: "error" })));
+      return JSON.parse(
+        JSON.stringify(parse(source, { merge: true, maxAliasCount: 10_000, uniqueKeys: false, logLevel: "error" })),
+      );
     } catch {
       return undefined;
     }

@@ -18,7 +18,8 @@ export function locator(document: Json, { baseUrl, document: source, server, und
         const defaultOf = (name: string) =>
           (variables as Record<string, Json | undefined> | undefined)?.[name]?.default;
         const filled = String(url).replace(/{([^{}]+)}/g, (_, name) => String(defaultOf(name) ?? "x"));
-        return URL.parse(filled, baseUrl + source.path) ?? [];
+        // Generators write an empty URL for the origin, though it would resolve to the document itself.
+        return URL.parse(filled || "/", baseUrl + source.path) ?? [];
       });
   const shared = urlsOf(document.servers);
   if (shared.length === 0) shared.push(new URL(origin));

@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { expect, test } from "vitest";
+import { browser, connector } from "../support/connector.ts";
+import { generations, mcpClient } from "../support/mcp.ts";
+import { freePort, useStack } from "../support/stack.ts";
+
+const manual = readFileSync(new URL("../../docs/connections.md", import.meta.url), "utf8");
+const { CONNECTIONS } = parseEnv(manual.match(/```sh\n(CONNECTIONS=.*?)```/s)[1]);
+const calls = Array.from(manual.matchAll(/^call (\w+) '(.*)'$/gm), ([, name, args]) => [name, JSON.parse(args)]);
+
+const port = await freePort();
+const stack = useStack({ env: { PORT: String(port), CONNECTIONS: CONNECTIONS.replace(":8789", `:${port + 2}`) } });
+
+test.for(generations.flatMap((generation) => ["public", "internal"].map((door) => [door, generation])))(
+  "the manual's example works as written (%s, %s)",
+  async ([door, generation]) => {
+    const { gateway, auth } = stack.urls;
+    const email = await stack.newAccount();
+    const mcp =
+      door === "public"
+        ? (await connector(fetch, gateway).connect(browser(fetch, [gateway, auth], email))).mcp(generation)
+        : mcpClient(fetch, `${gateway}/internal/mcp`, await stack.sessionToken(email), generation);
+    const id = await mcp.draft({ title: "Blue vase" });
+    await mcp.draft({ title: "Clock" });
+    const results = {};
+    for (const [name, args] of calls) results[name] = await mcp.ok(name, args);
+    expect(results).toMatchObject({
+      get_credits: { balance: 1000 },
+      list_operations: { operations: [{ operation_id: "searchItems" }] },
+      describe_operation: { body: { schema: { properties: { q: { type: "string" } } } } },
+      call_operation: { status: 200, body: { items: [{ id }] } },
+    });
+  },
+);
