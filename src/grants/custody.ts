@@ -99,9 +99,12 @@ export class Custody {
 
   async #refresh(held: Held, retryUntil = Date.now() + RETRY_UNASKED_FOR) {
     if (!held.refreshing && held.notBefore <= Date.now()) {
-      held.refreshing = this.#rotate(held).finally(() => {
-        held.refreshing = undefined;
-      });
+      held.refreshing = this.#rotate(held)
+        // With no reply waiting on it, a write can still be lost to an eviction.
+        .then(() => this.#ctx.storage.sync())
+        .finally(() => {
+          held.refreshing = undefined;
+        });
       // A caller that gives up must not take the rotated token with it.
       this.#ctx.waitUntil(held.refreshing.then(() => this.#settleDoubt(held, retryUntil)));
     }

@@ -29,8 +29,10 @@ const errorCode = z
   .regex(/^[a-z_]{1,40}$/)
   .catch("other");
 const tokenReply = z
-  .object({ access_token: field, refresh_token: field, id_token: field, error: field.pipe(errorCode.optional()) })
+  .object({ access_token: field, refresh_token: field, error: field.pipe(errorCode.optional()) })
   .catch({});
+
+const userInfo = z.object({ email: field });
 
 const discovered = oncePer((_: Config): { server?: z.output<typeof metadata>; until: number } => ({ until: 0 }));
 
@@ -111,8 +113,18 @@ export async function redeemCallback(config: Config, callback: URL, verifier: st
   if (!identity) throw new SignInError("unusable_token");
   const { user, jwt, expiresAt, renewAt } = identity;
   const tokens: UpstreamTokens = { jwt, expiresAt, renewAt, refreshToken: reply.refresh_token };
-  const { email } = claimsOf(reply.id_token);
-  return { user, email: typeof email === "string" ? email : undefined, tokens };
+  return { user, tokens };
+}
+
+/** For display only, so a failure gives undefined. Better Auth 1.7 leaves the address out of its id_tokens. */
+export async function emailOf(config: Config, jwt: string) {
+  try {
+    const endpoint = String((await discover(config)).userinfo_endpoint);
+    const response = await authFetch(endpoint, { headers: { authorization: `Bearer ${jwt}` } });
+    return userInfo.parse(await response.json()).email;
+  } catch {
+    return undefined;
+  }
 }
 
 /** One refresh request. `tokens` is `held` with whatever the reply renewed. Throws AuthUnavailable when none came. */

@@ -5,7 +5,7 @@ import { atAgent } from "../agent/address.ts";
 import { configOf } from "../config.ts";
 import { markUser } from "../grants/known-users.ts";
 import { finishSignIn, redirect } from "../grants/sign-in.ts";
-import { redeemCallback, SignInError } from "../identity/oauth-client.ts";
+import { emailOf, redeemCallback, SignInError } from "../identity/oauth-client.ts";
 import { log } from "../log.ts";
 import { errorPage } from "../ui/error-page.tsx";
 
@@ -34,8 +34,8 @@ export async function callback(request: Request, env: Env) {
     });
   }
 
-  const { user, email, tokens } = signedIn;
-  if (purpose.for === "account") return startSession(env, { user, email }, headers);
+  const { user, tokens } = signedIn;
+  if (purpose.for === "account") return startSession(env, { user, email: await emailOf(config, tokens.jwt) }, headers);
   await markUser(env, user);
   if (purpose.for === "key") return finishKeyRegistration(env, purpose, signedIn, headers);
   const location = await atAgent(env, user, async (agent) => agent.authorize(purpose.consent, tokens));
