@@ -17,6 +17,8 @@ export async function fakeAuth(origin) {
     issued: [],
     /** Spent refresh tokens that came again, outside the reuse interval. */
     replays: 0,
+    /** Spent refresh tokens that came again, inside it. */
+    reuses: 0,
     reuseIntervalMs: 0,
 
     async jwt(sub, claims = {}, header = {}) {
@@ -57,7 +59,7 @@ export async function fakeAuth(origin) {
       access_token,
       refresh_token,
       token_type: "Bearer",
-      id_token: await auth.jwt(user, { aud: client_id, email: user }),
+      id_token: await auth.jwt(user, { aud: client_id }),
     };
   }
 
@@ -68,6 +70,7 @@ export async function fakeAuth(origin) {
         issuer: origin,
         authorization_endpoint: `${origin}/api/auth/oauth2/authorize`,
         token_endpoint: `${origin}/api/auth/oauth2/token`,
+        userinfo_endpoint: `${origin}/api/auth/oauth2/userinfo`,
         authorization_response_iss_parameter_supported: true,
       }),
     )
@@ -76,6 +79,9 @@ export async function fakeAuth(origin) {
       const user = auth.sessions.get(decodeURIComponent(c.req.header("authorization").slice(7)));
       return user ? c.json({ token: await auth.jwt(user) }) : c.json({}, 401);
     })
+    .get("/api/auth/oauth2/userinfo", async (c) =>
+      c.json({ email: await auth.verify(c.req.header("authorization").slice(7)) }),
+    )
     .get("/api/auth/oauth2/authorize", (c) => c.html('<form method="post"><input name="password"></form>'))
     .post("/api/auth/oauth2/authorize", async (c) => {
       const { redirect_uri, state, ...asked } = c.req.query();
@@ -95,6 +101,7 @@ export async function fakeAuth(origin) {
         auth.revoke(grant.user);
         return c.json({ error: "invalid_grant" }, 400);
       }
+      if (grant.spentAt !== undefined) auth.reuses++;
       grant.spentAt ??= Date.now();
       grant.answer ??= await tokensFor(grant, resource);
       return c.json(grant.answer);

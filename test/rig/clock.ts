@@ -15,3 +15,42 @@ globalThis.Date = class extends RealDate {
 export function advance(ms) {
   skew += ms;
 }
+
+const realTimeout = globalThis.setTimeout;
+const realWait = scheduler.wait.bind(scheduler);
+const underWay = new Set();
+
+/** Notes a wait or a fetch for `settle`. `ms` is how long it should take in real time. */
+export function track(work, ms = 0) {
+  const entry = { due: RealDate.now() + ms + 50, grace: 5000 };
+  underWay.add(entry);
+  return work.finally(() => Object.assign(entry, { due: RealDate.now() + 10, grace: 0 }));
+}
+
+/** What an agent was waiting for when it crashed never ends. */
+export function expectOrphans() {
+  for (const entry of underWay) entry.grace = 0;
+}
+
+/** For the rest of the file, timers run `factor` times as fast, and the clock catches up with each as it fires. */
+export function hurry(factor) {
+  const catchUp = (due) => advance(Math.max(0, due - Date.now()));
+  globalThis.setTimeout = (run, ms = 0, ...args) => {
+    const due = Date.now() + ms;
+    return realTimeout(() => {
+      catchUp(due);
+      run(...args);
+    }, ms / factor);
+  };
+  scheduler.wait = async (ms) => {
+    const due = Date.now() + ms;
+    await track(realWait(ms / factor), ms / factor);
+    catchUp(due);
+  };
+}
+
+/** Under `hurry`, waits for the retries that are running in the background. Real time could not jump past them. */
+export async function settle() {
+  while ([...underWay].some(({ due, grace }) => due + grace > RealDate.now())) await realWait(10);
+  underWay.clear();
+}

@@ -5,7 +5,7 @@ import { createEngine } from "../../src/sandbox/engine/app.ts";
 import { browser, connector } from "../support/connector.ts";
 import { mcpClient } from "../support/mcp.ts";
 import { fakeAuth } from "./auth.ts";
-import { advance } from "./clock.ts";
+import { advance, expectOrphans, track } from "./clock.ts";
 import { productionKv } from "./kv.ts";
 
 export const GATEWAY = "https://gateway.example.com";
@@ -100,9 +100,12 @@ export async function createWorld(settings = {}, engineOptions = {}) {
         internal: (generation?) => world.mcp("/internal/mcp", auth.session(id), generation),
         agent: () => env.AGENTS.getByName(`user:${id}`),
         /** As idleness does: waits for calls under way, then drops the agent's memory. */
-        evict: () => evictDurableObject(user.agent()),
+        evict: () =>
+          evictDurableObject(user.agent()).catch((error) => {
+            if (!error.message.includes("not currently running")) throw error;
+          }),
         /** As a deploy does: cuts off calls under way. */
-        crash: () => runInDurableObject(user.agent(), (_, state) => state.abort()).catch(() => {}),
+        crash: () => runInDurableObject(user.agent(), (_, state) => state.abort()).catch(expectOrphans),
       };
       return user;
     },
@@ -139,7 +142,7 @@ export async function createWorld(settings = {}, engineOptions = {}) {
     if (intercept) intercept.times--;
     const { promise: aborted, reject } = Promise.withResolvers();
     init?.signal?.addEventListener("abort", () => reject(init.signal.reason));
-    return Promise.race([intercept ? intercept.handle(request, next) : next(), aborted]);
+    return track(Promise.race([intercept ? intercept.handle(request, next) : next(), aborted]));
   };
 
   for (const level of ["log", "info", "warn", "error"]) {
