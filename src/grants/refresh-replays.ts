@@ -16,8 +16,8 @@ interface Replay {
   issued: Issued;
 }
 
-const askerOf = ({ client_id, client_secret, client_assertion, scope }: TokenForm) =>
-  digest(JSON.stringify([client_id, client_secret, Boolean(client_assertion), scope]));
+const askerOf = ({ client_id, client_secret, client_assertion, scope, resource }: TokenForm) =>
+  digest(JSON.stringify([client_id, client_secret, Boolean(client_assertion), scope, resource]));
 
 /** Each refresh kills the token that the one before it returned, so a repeated refresh must get the same answer. */
 export class RefreshReplays {
