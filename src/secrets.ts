@@ -2,7 +2,8 @@ import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes }
 
 export const randomSecret = (bytes = 32) => randomBytes(bytes).toString("base64url");
 
-export const digest = (value: string | Uint8Array) => createHash("sha256").update(value).digest("base64url");
+export const digest = (...parts: (string | Uint8Array)[]) =>
+  parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("base64url");
 
 // Not `digest`: that of a secret is stored as its lookup key, next to what the secret seals.
 const keyFrom = (secret: string) => createHmac("sha256", secret).update("valuaid-mcp seal v1").digest();

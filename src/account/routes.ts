@@ -3,7 +3,7 @@ import { atAgent } from "../agent/address.ts";
 import { WRITE } from "../caller.ts";
 import { configOf } from "../config.ts";
 import { beginSignIn, redirect } from "../grants/sign-in.ts";
-import { incoming, smallText } from "../toolkit/receive.ts";
+import { incoming, receiveText } from "../toolkit/receive.ts";
 import { destinationOf } from "../ui/client.tsx";
 import { errorPage, outagePage } from "../ui/error-page.tsx";
 import { type AccountPageProps, accountPage } from "./account-page.tsx";
@@ -50,7 +50,7 @@ export const accountRoutes = new Hono<{ Bindings: Env }>()
 function onForm(path: string, act: (env: Env, session: Session, form: URLSearchParams) => Promise<Response>) {
   accountRoutes.post(path, async ({ req, env }) => {
     const session = await sessionOf(env, req.raw);
-    const form = new URLSearchParams(await smallText(incoming(req.raw)));
+    const form = new URLSearchParams(await receiveText(incoming(req.raw)));
     const { PUBLIC_URL } = configOf(env);
     if (session && form.get("csrf") === session.csrf && (req.header("origin") ?? PUBLIC_URL) === PUBLIC_URL)
       return act(env, session, form);

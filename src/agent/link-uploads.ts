@@ -4,7 +4,7 @@ import { perform } from "../mcp/perform.ts";
 import { digest } from "../secrets.ts";
 import { fileTooLarge, invalidInput, ToolError } from "../toolkit/errors.ts";
 import { namedType, pictureType, sniffedType, toUpload } from "../toolkit/file-types.ts";
-import { type Incoming, receive } from "../toolkit/receive.ts";
+import { type Incoming, receiveFile } from "../toolkit/receive.ts";
 import { type AgentParts, Call } from "./call.ts";
 import { deadLink } from "./upload-links.ts";
 
@@ -55,12 +55,13 @@ export async function uploadThroughLink(parts: AgentParts, code: string, offer: 
   try {
     const link = await links.open(code);
     call = new Call(parts, link.caller);
-    const bytes = await receive(body, config.MAX_FILE_BYTES, call.memory);
-    if (!bytes) throw fileTooLarge(body.size, config.MAX_FILE_BYTES);
+    const chunks = await receiveFile(body, config.MAX_FILE_BYTES, call.memory);
+    if (!chunks) throw fileTooLarge(body.size, config.MAX_FILE_BYTES);
     call.start = Date.now();
-    const { kind, file } = await identify(bytes, offer);
+    const { kind, file } = await identify(chunks, offer);
     const { item_id } = link.target;
-    const key = offer.idempotencyKey ?? digest(JSON.stringify([item_id, digest(bytes), file.name, file.type, kind]));
+    const key =
+      offer.idempotencyKey ?? digest(JSON.stringify([item_id, digest(...chunks), file.name, file.type, kind]));
     const { question_id, undo } = link.reserve(key);
     const action = { name: `upload_${kind}`, access: "write", baseUrl: config.ENGINE_API_URL + ENGINE_ROOT } as const;
     await perform(
@@ -81,9 +82,9 @@ export async function uploadThroughLink(parts: AgentParts, code: string, offer: 
   }
 }
 
-async function identify(bytes: Uint8Array, offer: Offer) {
-  if (bytes.length === 0) throw invalidInput("The file is empty.");
-  const type = namedType([offer.type], offer.name) ?? (await sniffedType(bytes));
+async function identify(chunks: Uint8Array[], offer: Offer) {
+  if (chunks.length === 0) throw invalidInput("The file is empty.");
+  const type = namedType([offer.type], offer.name) ?? (await sniffedType(chunks));
   if (!type) {
     throw new ToolError(
       "unsupported_type",
@@ -91,5 +92,5 @@ async function identify(bytes: Uint8Array, offer: Offer) {
     );
   }
   const kind = offer.kind ?? (type.startsWith("image/") ? "picture" : "document");
-  return { kind, file: toUpload(bytes, kind === "picture" ? pictureType(type) : type, offer.name) };
+  return { kind, file: toUpload(chunks, kind === "picture" ? pictureType(type) : type, offer.name) };
 }

@@ -1,4 +1,4 @@
-import { type Incoming, incoming, SMALL_BODY, smallText } from "../toolkit/receive.ts";
+import { type Incoming, incoming, receiveText, SMALL_BODY } from "../toolkit/receive.ts";
 
 /** A small body as text. A large one is left as a stream, for the agent to read once its sender is known. */
 export async function bodyOf(request: Request): Promise<string | Incoming> {
@@ -6,5 +6,5 @@ export async function bodyOf(request: Request): Promise<string | Incoming> {
   if (!stream) return "";
   if (size !== undefined) return size <= SMALL_BODY ? request.text() : { stream, size };
   const [probe, whole] = stream.tee();
-  return (await smallText({ stream: probe, size })) ?? { stream: whole, size };
+  return (await receiveText({ stream: probe, size })) ?? { stream: whole, size };
 }

@@ -3,7 +3,7 @@ import { READ, SCOPES } from "../caller.ts";
 import { configOf } from "../config.ts";
 import { sharedProvider } from "../grants/shared-store.ts";
 import { beginSignIn, redirect } from "../grants/sign-in.ts";
-import { incoming, smallText } from "../toolkit/receive.ts";
+import { incoming, receiveText } from "../toolkit/receive.ts";
 import { destinationOf } from "../ui/client.tsx";
 import { errorPage } from "../ui/error-page.tsx";
 import { consentPage } from "./consent-page.tsx";
@@ -40,7 +40,7 @@ export async function askConsent(request: Request, env: Env) {
 
 export async function decideConsent(request: Request, env: Env) {
   const { api } = sharedProvider(env);
-  const form = new URLSearchParams(await smallText(incoming(request)));
+  const form = new URLSearchParams(await receiveText(incoming(request)));
   const handle = form.get("handle") ?? "";
   const origin = request.headers.get("origin");
   if (origin && origin !== configOf(env).PUBLIC_URL) {

@@ -4,11 +4,11 @@ import { atGate } from "../limits/address-gate.ts";
 import { rateLimitHeaders } from "../limits/window.ts";
 import { isTooDeep } from "../mcp/wire.ts";
 import { isObject, type Json, parseJson } from "../toolkit/json.ts";
-import { incoming, SMALL_BODY, smallText } from "../toolkit/receive.ts";
+import { incoming, receiveText, SMALL_BODY } from "../toolkit/receive.ts";
 
 /** RFC 7591, taking whatever has one clear meaning. */
 export async function register(request: Request, env: Env) {
-  const text = await smallText(incoming(request));
+  const text = await receiveText(incoming(request));
   if (text === undefined)
     return oauthError(413, "invalid_client_metadata", `The limit for a registration is ${SMALL_BODY} bytes.`);
   const body = parseJson(text);

@@ -6,12 +6,12 @@ import { isKnownUser } from "../grants/known-users.ts";
 import { oauthError, type TokenForm } from "../grants/provider.ts";
 import { sharedProvider } from "../grants/shared-store.ts";
 import { namedByToken } from "../grants/tokens.ts";
-import { incoming, SMALL_BODY, smallText } from "../toolkit/receive.ts";
+import { incoming, receiveText, SMALL_BODY } from "../toolkit/receive.ts";
 import { knownScopes, oneResource } from "./spellings.ts";
 
 /** The token and revocation endpoint. Whatever names a known user is answered by that user's agent. */
 export async function token(request: Request, env: Env) {
-  const text = await smallText(incoming(request));
+  const text = await receiveText(incoming(request));
   if (text === undefined)
     return oauthError(413, "invalid_request", `The limit for a token request is ${SMALL_BODY} bytes.`);
   const form = await readForm(configOf(env), request.headers, text);

@@ -6,7 +6,7 @@ import { log } from "../log.ts";
 import { SECOND, within, withTimeout } from "../time.ts";
 import { fileTooLarge, ToolError } from "./errors.ts";
 import type { Allowance } from "./memory.ts";
-import { incoming, receive } from "./receive.ts";
+import { incoming, receiveFile } from "./receive.ts";
 
 const MAX_REDIRECTS = 3;
 // Leaves a write time to reach the engine within its 50 seconds.
@@ -30,9 +30,9 @@ export function download(link: string, config: Config, memory: Allowance) {
       );
       if (response?.status === 200) {
         const body = incoming(response);
-        const bytes = await receive(body, config.MAX_FILE_BYTES, memory);
-        if (!bytes) throw fileTooLarge(body.size, config.MAX_FILE_BYTES);
-        return { bytes, type: response.headers.get("content-type") };
+        const chunks = await receiveFile(body, config.MAX_FILE_BYTES, memory);
+        if (!chunks) throw fileTooLarge(body.size, config.MAX_FILE_BYTES);
+        return { chunks, type: response.headers.get("content-type") };
       }
       await response?.body?.cancel();
       const location =

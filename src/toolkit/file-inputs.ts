@@ -37,7 +37,7 @@ export const base64File = (limit: number, description: string) =>
     .transform((text, context) => {
       const [framing = "", type] = text.slice(0, 512).match(/^\s*data:([^,]*?);\s*base64\s*,/i) ?? [];
       const bytes = decode(text.slice(framing.length));
-      if (bytes && bytes.length <= limit) return { bytes, type };
+      if (bytes && bytes.length <= limit) return { chunks: bytes.length > 0 ? [bytes] : [], type };
       context.addIssue(
         bytes
           ? `is too large. ${fileTooLarge(bytes.length, limit).message.slice(0, -1)}`
@@ -63,7 +63,7 @@ interface Sources {
 
 /** `field` is the name of the tool's base64 parameter. An empty one beside a file object is a model's "not set". */
 export function requireOneSource({ file, inline }: Sources, field: string) {
-  const hasBytes = Boolean(inline?.bytes.length);
+  const hasBytes = Boolean(inline?.chunks.length);
   if (file && hasBytes) throw invalidInput(`Send the file once: as file or as ${field}, not both.`);
   if (file || hasBytes) return;
   throw invalidInput(`${inline ? `${field} is empty` : `One of file and ${field} is required`}. ${USE_A_LINK}.`);
@@ -71,20 +71,20 @@ export function requireOneSource({ file, inline }: Sources, field: string) {
 
 async function fetchSource({ file, inline, filename, mime_type }: Sources, { config, memory }: ToolContext) {
   const source = file ? await download(file.download_url, config, memory) : inline;
-  if (!source?.bytes.length) throw invalidInput(`The file is empty. ${USE_A_LINK}.`);
+  if (!source?.chunks.length) throw invalidInput(`The file is empty. ${USE_A_LINK}.`);
   const name = filename ?? file?.file_name;
   const type = namedType([mime_type, file?.mime_type, source.type], name) ?? namedType([], file?.file_name);
-  return { bytes: source.bytes, name, type };
+  return { chunks: source.chunks, name, type };
 }
 
 export async function loadPicture(sources: Sources, context: ToolContext) {
-  const { bytes, name, type } = await fetchSource(sources, context);
-  return toUpload(bytes, pictureType(type ?? (await sniffedType(bytes))), name);
+  const { chunks, name, type } = await fetchSource(sources, context);
+  return toUpload(chunks, pictureType(type ?? (await sniffedType(chunks))), name);
 }
 
 export async function loadDocument(sources: Sources, context: ToolContext) {
-  const { bytes, name, type } = await fetchSource(sources, context);
-  if (type) return toUpload(bytes, type, name);
+  const { chunks, name, type } = await fetchSource(sources, context);
+  if (type) return toUpload(chunks, type, name);
   throw invalidInput(
     "mime_type is required, because nothing else names this document's type. Send it, for example application/pdf.",
   );

@@ -2,7 +2,7 @@ import { fileTypeFromBuffer } from "file-type";
 import { ToolError } from "./errors.ts";
 
 export interface Upload {
-  bytes: Uint8Array;
+  chunks: Uint8Array[];
   name: string;
   type: string;
 }
@@ -47,8 +47,8 @@ export function namedType(claims: (string | null | undefined)[], name: string | 
 }
 
 // Only the start is needed, and the library would otherwise unpack archives to tell them apart.
-export const sniffedType = async (bytes: Uint8Array) =>
-  (await fileTypeFromBuffer(bytes.subarray(0, 4100)).catch(() => undefined))?.mime;
+export const sniffedType = async ([start = new Uint8Array()]: Uint8Array[]) =>
+  (await fileTypeFromBuffer(start.subarray(0, 4100)).catch(() => undefined))?.mime;
 
 export function pictureType(type: string | undefined) {
   if (type?.startsWith("image/")) return type;
@@ -59,12 +59,12 @@ export function pictureType(type: string | undefined) {
 }
 
 /** Drops folders and control characters, and makes up a name that is the same on every retry when there is none. */
-export function toUpload(bytes: Uint8Array, type: string, given: string | undefined): Upload {
+export function toUpload(chunks: Uint8Array[], type: string, given: string | undefined): Upload {
   const name = given
     ?.toWellFormed()
     .replace(/^.*[/\\]|\p{Cc}/gsu, "")
     .trim()
     .normalize();
   const [extension] = BY_EXTENSION.entries().find(([, known]) => known === type) ?? [];
-  return { bytes, type, name: name || (extension ? `upload.${extension}` : "upload") };
+  return { chunks, type, name: name || (extension ? `upload.${extension}` : "upload") };
 }

@@ -1,7 +1,7 @@
 import { USER_AGENT } from "../about.ts";
 import { SECOND, within, withTimeout } from "../time.ts";
 import { invalidInput, RETRY_WRITE, ToolError } from "./errors.ts";
-import { incoming, receive } from "./receive.ts";
+import { declaredSize, incoming, receiveText } from "./receive.ts";
 
 const MAX_REPLY_BYTES = 2 * 2 ** 20;
 
@@ -75,7 +75,7 @@ async function send(url: string, jwt: string, request: HttpRequest, signal: Abor
   const { method, body, idempotencyKey, maxReplyBytes = MAX_REPLY_BYTES } = request;
   const headers: Record<string, string> = {
     authorization: `Bearer ${jwt}`,
-    accept: "application/json",
+    accept: "application/json, */*;q=0.1",
     "user-agent": USER_AGENT,
   };
   if (body) headers["content-type"] = body.type;
@@ -87,17 +87,13 @@ async function send(url: string, jwt: string, request: HttpRequest, signal: Abor
   } catch {
     throw noReply(request, signal.aborted);
   }
-  throw new ToolError(
-    "reply_too_large",
-    `The service's reply is over ${maxReplyBytes / 2 ** 20} MiB. Ask for less, such as a smaller page.`,
-  );
+  const next = idempotencyKey ? "The write may have succeeded." : "Ask for less, such as a smaller page.";
+  throw new ToolError("reply_too_large", `The service's reply is over ${maxReplyBytes / 2 ** 20} MiB. ${next}`);
 }
 
-async function readText(response: Response, limit: number) {
-  const length = response.headers.has("content-encoding") ? null : response.headers.get("content-length");
-  if (length !== null && Number(length) <= limit) return response.text();
-  const bytes = await receive(incoming(response), limit);
-  return bytes && new TextDecoder().decode(bytes);
+function readText(response: Response, limit: number) {
+  const size = declaredSize(response.headers);
+  return size !== undefined && size <= limit ? response.text() : receiveText(incoming(response), limit);
 }
 
 function noReply({ idempotencyKey }: HttpRequest, timedOut: boolean) {

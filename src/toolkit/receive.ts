@@ -9,48 +9,69 @@ const STALL = 20 * SECOND;
 const STALL_WHILE_OTHERS_WAIT = 2 * SECOND;
 const MAX_TRANSFER = 10 * MINUTE;
 
+const cutOff = () => new ToolError("stalled", "The file stopped arriving, and nothing was added. Send it again.", 1);
+
 export interface Incoming {
   stream: ReadableStream<Uint8Array> | null;
   /** From Content-Length. A hint: the bytes are counted as they come. */
   size: number | undefined;
 }
 
-export function incoming({ body, headers }: Request | Response): Incoming {
+export function declaredSize(headers: Headers) {
   const length = headers.has("content-encoding") ? null : headers.get("content-length");
-  return { stream: body, size: length === null ? undefined : Number(length) };
+  return length === null ? undefined : Number(length);
 }
 
-/** The bytes of a body, or undefined as soon as it passes `limit`. */
-export async function receive({ stream, size }: Incoming, limit: number, memory?: Allowance) {
-  if (!stream) return Buffer.alloc(0);
-  const reader = stream.getReader();
+export const incoming = ({ body, headers }: Request | Response): Incoming => ({
+  stream: body,
+  size: declaredSize(headers),
+});
+
+/** Reads a body and returns what `keep` makes of each chunk, or undefined as soon as it passes `limit`. A chunk's buffer is reused. */
+export async function receive<Piece>(
+  { stream, size }: Incoming,
+  limit: number,
+  keep: (chunk: Uint8Array) => Piece,
+  memory?: Allowance,
+) {
+  const pieces: Piece[] = [];
+  if (!stream) return pieces;
+  // A default reader would hand the body over in thousands of small allocations.
+  const reader = stream.getReader({ mode: "byob" });
   try {
     if (size !== undefined && size > limit) return undefined;
-    const chunks: Uint8Array[] = [];
     const giveUpAt = Date.now() + MAX_TRANSFER;
-    let [total, taken] = [0, SMALL_BODY];
-    // Stalls are timed per SMALL_BODY of progress: a timer per chunk is slow, and lets a trickle hold its memory.
-    const readStep = async () => {
-      for (const goal = total + SMALL_BODY; total <= goal && total <= limit; ) {
-        const { done, value } = await reader.read();
-        if (done) return "done";
-        chunks.push(value);
-        total += value.byteLength;
+    let buffer: ArrayBufferLike = new ArrayBuffer(SMALL_BODY + 1);
+    for (let total = 0; total <= limit; ) {
+      const read: Promise<ReadableStreamReadResult<Uint8Array>> = reader.readAtLeast(
+        buffer.byteLength,
+        new Uint8Array(buffer),
+      );
+      const { value } = await (memory ? unlessStalled(read, memory, giveUpAt) : read);
+      if (!value?.length) {
+        if (total < (size ?? 0)) throw cutOff();
+        return pieces;
       }
-      return "more";
-    };
-    for (;;) {
-      const state = await (memory ? unlessStalled(readStep(), memory, giveUpAt) : readStep());
-      if (total > limit) return undefined;
-      if (memory && total > taken) {
-        await memory.take(total - taken, Math.max(size ?? limit, total) - taken);
-        taken = total;
-      }
-      if (state === "done") return Buffer.concat(chunks.splice(0));
+      if (total > 0) await memory?.take(value.length, Math.max((size ?? limit) - total, value.length));
+      total += value.length;
+      pieces.push(keep(value));
+      buffer = value.buffer;
     }
+    return undefined;
   } finally {
     reader.cancel().catch(() => {});
   }
+}
+
+/** A file stays in the chunks that it came in: joining them would hold it twice. */
+export const receiveFile = (body: Incoming, limit: number, memory: Allowance) =>
+  receive(body, limit, (chunk) => chunk.slice(), memory);
+
+/** By default, that of a form or another small request. */
+export async function receiveText(body: Incoming, limit = SMALL_BODY) {
+  const decoder = new TextDecoder();
+  const pieces = await receive(body, limit, (chunk) => decoder.decode(chunk, { stream: true }));
+  return pieces && pieces.join("") + decoder.decode();
 }
 
 async function unlessStalled<Value>(step: Promise<Value>, memory: Allowance, giveUpAt: number) {
@@ -60,11 +81,5 @@ async function unlessStalled<Value>(step: Promise<Value>, memory: Allowance, giv
     if (value) return value;
     if (value === null || memory.inDemand) break;
   }
-  throw new ToolError("stalled", "The file stopped arriving, and nothing was added. Send it again.", 1);
-}
-
-/** The text of a form or other small request, or undefined when it is over SMALL_BODY. */
-export async function smallText(body: Incoming) {
-  const bytes = await receive(body, SMALL_BODY);
-  return bytes && new TextDecoder().decode(bytes);
+  throw cutOff();
 }

@@ -11,7 +11,7 @@ function namer(dir) {
   const map = new SourceMap(payload);
   return ({ functionName, url, lineNumber, columnNumber }) => {
     if (!url.endsWith("index.js")) return { file: "(runtime)", name: `${functionName} ${url}` };
-    const { originalSource, originalLine } = map.findEntry(lineNumber, columnNumber);
+    const { originalSource = "(unmapped)", originalLine } = map.findEntry(lineNumber, columnNumber);
     const path = originalSource.replace(/^.*node_modules\/|^.*?\/(?=src\/)/, "");
     const code = payload.sourcesContent[payload.sources.indexOf(originalSource)]?.split("\n")[originalLine] ?? "";
     return { file: path, name: `${path}:${originalLine + 1} ${code.trim().slice(0, 50)}` };

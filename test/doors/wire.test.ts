@@ -11,7 +11,7 @@ const post = (path, body, headers = {}) =>
 const signedIn = (body, headers = {}) => post("/internal/mcp", body, { authorization: `Bearer ${jwt}`, ...headers });
 const message = (method, params?) => JSON.stringify({ jsonrpc: "2.0", id: 1, method, params });
 const LIST_ITEMS = message("tools/call", { name: "list_items" });
-const chunked = (text) => new Blob([text]).stream().pipeThrough(new TransformStream());
+const chunked = (text) => new Blob([text]).stream().pipeThrough(new IdentityTransformStream());
 
 test.for([
   ["/", ""],

@@ -1,12 +1,13 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { browserTest, launchChromium } from "../support/chromium.ts";
 import { browser, connector } from "../support/connector.ts";
-import { key } from "../support/mcp.ts";
+import { key, mcpClient } from "../support/mcp.ts";
 import { useStack } from "../support/stack.ts";
 
 const stack = useStack();
@@ -71,3 +72,19 @@ test("curl -T adds the same files, and running it again adds nothing", async () 
     }
   });
 });
+
+test.for([{ "content-length": 600_000 }, { "transfer-encoding": "chunked" }])(
+  "an upload that breaks off adds nothing (%j)",
+  async (headers) => {
+    const mcp = mcpClient(fetch, `${stack.urls.gateway}/internal/mcp`, await stack.jwt(await stack.newAccount()));
+    const item_id = await mcp.draft();
+    const { upload_url } = await mcp.ok("create_upload_link", { item_id });
+    const broken = request(`${upload_url}broken.jpg`, { method: "PUT", headers }).on("error", () => {});
+    await new Promise((resolve) => broken.write(Buffer.alloc(300_000, vase), resolve));
+    await fetch(upload_url);
+    broken.destroy();
+    const whole = await fetch(`${upload_url}whole.jpg`, { method: "PUT", body: Buffer.alloc(600_000, vase) });
+    expect(await whole.json()).toMatchObject({ files_left: 19 });
+    expect((await mcp.ok("list_pictures", { item_id })).items).toMatchObject([{ filename: "whole.jpg" }]);
+  },
+);
