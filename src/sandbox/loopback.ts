@@ -37,14 +37,21 @@ export function serveOnIPv4(port: number, handler: Handler) {
   return listen(createHttpServer({ keepAliveTimeout: 0 }, listener), port, IPV4);
 }
 
-/** Clients disagree on which address `localhost` is, and wrangler listens on only one. */
-export function relayIPv6(port: number) {
-  const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
-    const target = connect({ port, host: IPV4, allowHalfOpen: true, noDelay: true });
-    client.pipe(target).pipe(client);
-    target.on("error", () => client.destroy());
-    client.on("error", () => target.resetAndDestroy());
-    client.on("close", () => target.destroy());
+function relay(port: number, host: string, targetPort: () => number) {
+  const server = createServer({ noDelay: true }, (client) => {
+    const target = connect({ port: targetPort(), host: IPV4, noDelay: true });
+    client.pipe(target, { end: false }).pipe(client);
+    // workerd notices that a client has gone only by a reset.
+    client.on("close", () => target.destroyed || target.resetAndDestroy());
+    client.on("error", () => {});
+    target.on("error", () => {});
+    // After an early refusal the client may still be sending, and reads the reply only once it has finished.
+    target.on("close", () => client.end().resume());
   });
-  return listen(server, port, IPV6);
+  return listen(server, port, host);
 }
+
+export const relayIPv4 = (port: number, targetPort: () => number) => relay(port, IPV4, targetPort);
+
+/** Clients disagree on which address `localhost` is. */
+export const relayIPv6 = (port: number, targetPort = () => port) => relay(port, IPV6, targetPort);

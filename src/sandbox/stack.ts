@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { claimDataDir, keepSecrets } from "./data-dir.ts";
 import { startGateway } from "./gateway/start.ts";
-import { assertPortsFree, relayIPv6, serveOnIPv4 } from "./loopback.ts";
+import { assertPortsFree, relayIPv4, relayIPv6, serveOnIPv4 } from "./loopback.ts";
 import { readSettings, type Vars } from "./settings.ts";
 import { createUpstreams, type UpstreamOptions } from "./upstreams.ts";
 
@@ -44,10 +44,10 @@ export async function startStack(options: StackOptions = {}) {
     for (const offset of [1, 2]) running.push(await relayIPv6(port + offset));
 
     const vars = { AGENT_KEY_SECRET: secrets.agentKeys, ...settings.vars };
-    const gateway = startGateway({ port, vars, stateDir: join(dataDir, "gateway"), watch }, onLog);
+    const gateway = startGateway({ vars, stateDir: join(dataDir, "gateway"), watch }, onLog);
     running.push(gateway.stop);
     await gateway.ready;
-    running.push(await relayIPv6(port));
+    for (const relay of [relayIPv4, relayIPv6]) running.push(await relay(port, gateway.port));
 
     const urls = { gateway: settings.publicUrl, auth: settings.authUrl, engine: settings.engineUrl };
     return { urls, port, dataDir, stop, gatewayExited: gateway.exited };

@@ -140,7 +140,7 @@ test.for([undefined, "p"])("polling stops when the client goes away (progress to
   socket.write(`${head}\r\n\r\n${body}`);
   await expect.poll(() => polls, { timeout: 20_000 }).toBeGreaterThan(3);
   const before = waits();
-  socket.resetAndDestroy();
+  socket.destroy();
   // A wait that went on would log its call only after 50 seconds.
   await expect.poll(waits, { timeout: 25_000 }).toBe(before + 1);
 });

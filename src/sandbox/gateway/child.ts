@@ -1,17 +1,15 @@
 // Wrangler gets a process of its own: it takes over signals, exits on them and reads its switches from the environment.
-import { once } from "node:events";
 import { unstable_DevEnv } from "wrangler";
 
 export interface Job {
-  port: number;
   vars: Record<string, string>;
   stateDir: string;
   watch: boolean;
 }
 
-export type Report = { ready: true } | { log: string };
+export type Report = { port: number } | { log: string };
 
-const { port, vars, stateDir, watch }: Job = JSON.parse(process.env.GATEWAY_JOB ?? "");
+const { vars, stateDir, watch }: Job = JSON.parse(process.env.GATEWAY_JOB ?? "");
 const report = (message: Report) => process.connected && process.send?.(message);
 const wrangler = new unstable_DevEnv();
 
@@ -27,8 +25,10 @@ wrangler.on("error", (event) => {
 // Wrangler has printed why. When watching, it goes on and the next save may mend it.
 if (!watch) wrangler.on("buildFailed", () => process.exit(1));
 
-const loaded = once(wrangler, "reloadComplete");
-const worker = await wrangler.startWorker({
+// The runtime's own port, not that of wrangler's proxy, which hides a client's disconnect from the Worker.
+wrangler.on("reloadComplete", ({ proxyData }) => report({ port: Number(proxyData.userWorkerUrl.port) }));
+
+await wrangler.startWorker({
   config: "wrangler.jsonc",
   build: {
     // Under node_modules, esbuild takes the JSX settings only from a tsconfig.json that is named.
@@ -40,7 +40,7 @@ const worker = await wrangler.startWorker({
   envFiles: ["none"],
   bindings: Object.fromEntries(Object.entries(vars).map(([name, value]) => [name, { type: "secret_text", value }])),
   dev: {
-    server: { hostname: "127.0.0.1", port },
+    server: { hostname: "127.0.0.1", port: 0 },
     persist: stateDir,
     remote: false,
     inspector: false,
@@ -49,5 +49,3 @@ const worker = await wrangler.startWorker({
     structuredLogsHandler: ({ message }) => report({ log: message }),
   },
 });
-await Promise.all([worker.ready, loaded]);
-report({ ready: true });

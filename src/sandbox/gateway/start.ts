@@ -50,8 +50,13 @@ export function startGateway(job: Job, onLog: (line: string) => void) {
   }
 
   const exited = new Promise((resolve) => child.once("exit", resolve)).then(killGroup);
+  let port = 0;
   const ready = new Promise<void>((resolve, reject) => {
-    child.on("message", (report: Report) => ("log" in report ? onLog(report.log) : resolve()));
+    child.on("message", (report: Report) => {
+      if ("log" in report) return onLog(report.log);
+      port = report.port;
+      resolve();
+    });
     exited.then(() => reject(new Error("The gateway did not start. Fix the cause that wrangler printed above.")));
   });
 
@@ -62,5 +67,5 @@ export function startGateway(job: Job, onLog: (line: string) => void) {
     clearTimeout(timer);
   }
 
-  return { ready, exited, stop };
+  return { ready, exited, stop, port: () => port };
 }
