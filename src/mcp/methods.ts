@@ -18,6 +18,8 @@ const FOR_CALLERS = new Map<string, (exchange: Exchange, host: Host) => Json | P
   ["prompts/get", getPrompt],
 ]);
 
+export const isServed = (method: string) => method === "tools/list" || FOR_CALLERS.has(method);
+
 /** Every method but the handshakes and `ping`, which are the SDKs' own, for both protocol generations. */
 export async function handle(method: string, exchange: Exchange): Promise<Json> {
   if (method === "tools/list") return exchange.view.list;

@@ -1,7 +1,7 @@
 import { createMcpHandler, type JSONRPCRequest, METHOD_NOT_FOUND, Server } from "@modelcontextprotocol/server";
 import { SERVER } from "../about.ts";
 import type { Exchange } from "./exchange.ts";
-import { CAPABILITIES, handle } from "./methods.ts";
+import { CAPABILITIES, handle, isServed } from "./methods.ts";
 import { type Reply, rpcError, type WireHeaders } from "./wire.ts";
 
 const handler = createMcpHandler(
@@ -16,8 +16,9 @@ const handler = createMcpHandler(
 
 /** Serves the stateless 2026-07-28 revision, through SDK v2. */
 export async function answerModern(request: JSONRPCRequest, wire: WireHeaders, exchange: Exchange): Promise<Reply> {
-  // Nothing here changes while a client is connected, and an open stream would keep the agent awake and billed.
-  if (request.method === "subscriptions/listen") return rpcError(404, METHOD_NOT_FOUND, "Method not found", request.id);
+  // That includes subscriptions/listen: nothing here changes, and an open stream would keep the agent awake and billed.
+  if (request.method !== "server/discover" && !isServed(request.method))
+    return rpcError(404, METHOD_NOT_FOUND, "Method not found", request.id);
   const headers = new Headers({ "content-type": "application/json" });
   if (wire.protocolVersionHeader !== undefined) headers.set("mcp-protocol-version", wire.protocolVersionHeader);
   if (wire.mcpMethodHeader !== undefined) headers.set("mcp-method", wire.mcpMethodHeader);
