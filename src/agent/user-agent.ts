@@ -26,7 +26,7 @@ export interface Message {
   /** A large body stays a stream until its sender is known and there is room for it. */
   body: string | Incoming;
   /** Names this message to `cancel`. */
-  ticket?: string;
+  ticket: string;
 }
 
 /**
@@ -54,12 +54,13 @@ export class UserAgent extends McpAgent<Env> {
     this.#legacy.connect();
   }
 
-  async message({ from, wire, body, ticket }: Message): Promise<Answer> {
+  /** A plain success is returned as its body alone: an object keeps its RPC session open until it is collected. */
+  async message({ from, wire, body, ticket }: Message): Promise<Answer | string> {
     const { config, grants } = this.#parts;
     let call: Call | undefined;
     try {
       call = new Call(this.#parts, "token" in from ? await grants.callerOf(from) : from);
-      if (ticket) this.#cancellable.set(ticket, call);
+      this.#cancellable.set(ticket, call);
       const { message, refusal } =
         typeof body === "string"
           ? { message: parseJson(body) }
@@ -67,13 +68,14 @@ export class UserAgent extends McpAgent<Env> {
       if (refusal) return refusal;
       call.start = Date.now();
       const answer = await serve(message, wire, { config, legacy: this.#legacy, audience: call.caller, host: call });
-      return call.headers ? { ...answer, headers: call.headers } : answer;
+      if (call.headers) return { ...answer, headers: call.headers };
+      return answer.status === 200 && typeof answer.body === "string" && !answer.refused ? answer.body : answer;
     } catch (error) {
       if (error instanceof Refusal) return { status: 401, body: null, refused: error.reason };
       throw error;
     } finally {
       call?.memory.release();
-      if (ticket) this.#cancellable.delete(ticket);
+      this.#cancellable.delete(ticket);
     }
   }
 

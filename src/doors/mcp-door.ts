@@ -1,6 +1,4 @@
 import { isJsonContentType } from "@modelcontextprotocol/server";
-import { atAgent } from "../agent/address.ts";
-import type { Message } from "../agent/user-agent.ts";
 import { SCOPES } from "../caller.ts";
 import { configOf } from "../config.ts";
 import { CORS, preflight } from "../cors.ts";
@@ -24,6 +22,7 @@ import {
   wrongPath,
 } from "./challenges.ts";
 import { bearerOf } from "./credentials.ts";
+import { deliver } from "./deliver.ts";
 import { firstPartyCaller } from "./first-party.ts";
 
 export const DOOR_PATHS = ["/", "/mcp", "/internal/mcp"] as const;
@@ -105,24 +104,5 @@ async function answer(
       return AUTH_UNAVAILABLE;
     default:
       return answered;
-  }
-}
-
-async function deliver(
-  request: Request,
-  env: Env,
-  ctx: Pick<ExecutionContext, "waitUntil">,
-  user: string,
-  message: Message,
-) {
-  const ticket = crypto.randomUUID();
-  const cancel = () => ctx.waitUntil(atAgent(env, user, (agent) => agent.cancel(ticket)));
-  request.signal.addEventListener("abort", cancel);
-  try {
-    // Text is safe to send again, since every write has its idempotency key. A stream is spent.
-    const retries = typeof message.body === "string" ? undefined : 0;
-    return await atAgent(env, user, async (agent) => (await agent.message({ ...message, ticket })) as Answer, retries);
-  } finally {
-    request.signal.removeEventListener("abort", cancel);
   }
 }

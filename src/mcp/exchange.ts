@@ -26,7 +26,7 @@ export interface Exchange {
   refusal?: Refusal;
 }
 
-/** Both SDKs send a thrown error's `code` and message as a JSON-RPC error. */
+/** Thrown to answer with a JSON-RPC error. */
 export class RpcError extends Error {
   readonly code: number;
   readonly data: unknown;

@@ -120,7 +120,10 @@ test("a download follows three redirects and no more", async () => {
 });
 
 test("a download that is too large, endless, empty, broken or gone adds nothing", async () => {
-  const endless = new ReadableStream({ type: "bytes", pull: (controller) => controller.enqueue(new Uint8Array(50_000)) });
+  const endless = new ReadableStream({
+    type: "bytes",
+    pull: (controller) => controller.enqueue(new Uint8Array(50_000)),
+  });
   for (const [reply, message] of [
     [
       () => new Response(new Uint8Array(LIMIT + 1), { headers: { "content-length": LIMIT + 1 } }),
@@ -128,7 +131,10 @@ test("a download that is too large, endless, empty, broken or gone adds nothing"
     ],
     [() => new Response(endless), `over the limit of ${LIMIT}`],
     [() => new Response(""), "is empty"],
-    [() => new Response(new ReadableStream({ type: "bytes", pull: (controller) => controller.error() })), "stopped arriving"],
+    [
+      () => new Response(new ReadableStream({ type: "bytes", pull: (controller) => controller.error() })),
+      "stopped arriving",
+    ],
     [() => new Response("expired", { status: 403 }), "could not be downloaded"],
   ]) {
     world.intercept(HOST, reply, 1);
