@@ -3,7 +3,6 @@ import { z } from "zod";
 import { baseUrl, type Config, ConfigError, parseSetting, requireReachable } from "../config.ts";
 import type { Connection } from "../toolkit/tool.ts";
 import { declaredResource } from "./declared/resource.ts";
-import { identifier, named } from "./declared/settings.ts";
 import { declaredTool } from "./declared/tool.ts";
 import { openApiTools } from "./openapi/tools.ts";
 import { valuaidConnection } from "./valuaid/connection.ts";
@@ -11,6 +10,16 @@ import { APP_URI } from "./valuaid/guidance.ts";
 
 /** The connections that are written in code. The setting can add to them by name. */
 const builtIn = (config: Config): Connection[] => [valuaidConnection(config)];
+
+/** What every host takes as a tool's name. */
+const identifier = z
+  .string()
+  .regex(/^[a-z][\w-]{0,63}$/i, "must be at most 64 letters, digits, _ or -, starting with a letter");
+
+const named = <Value extends z.ZodType>(key: z.ZodString, value: Value) =>
+  z.record(key, value, {
+    error: (issue) => (issue.code === "invalid_key" ? issue.issues[0]?.message : "must be an object, keyed by name"),
+  });
 
 const setting = () =>
   named(

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRegex, lookUp } from "./inline.ts";
+import { isRegex, lookUp } from "../shared/inline.ts";
 
 /** JSON Schema 2020-12, as far as hosts take it. Unknown keywords are refused: a misspelt one would check nothing. */
 export function inputSchemaOf(root: unknown) {

@@ -4,9 +4,9 @@ import { invalidInput } from "../../toolkit/errors.ts";
 import { segment } from "../../toolkit/http.ts";
 import { refusalFor } from "../../toolkit/refusals.ts";
 import type { Resource } from "../../toolkit/tool.ts";
-import { fillPath, placeholdersIn, sendable } from "./paths.ts";
-import { contentOf, isSuccess, withoutJwt } from "./replies.ts";
-import { description, doors, endpointUnder } from "./settings.ts";
+import { fillPath, placeholdersIn, sendable } from "../shared/paths.ts";
+import { contentOf, isSuccess, withoutJwt } from "../shared/replies.ts";
+import { description, doors, endpointUnder } from "../shared/settings.ts";
 
 /** One GET endpoint as a resource. `at` is the declaration's path in the settings. */
 export function declaredResource(uri: string, given: unknown, baseUrl: string, at: string[]): Resource {

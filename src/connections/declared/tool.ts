@@ -6,12 +6,12 @@ import { isObject, type Json, type JsonSchema } from "../../toolkit/json.ts";
 import { bare } from "../../toolkit/loosen.ts";
 import { refusalFor } from "../../toolkit/refusals.ts";
 import { idempotencyKey, jsonSchemaOf, type Tool } from "../../toolkit/tool.ts";
-import { checked } from "./check.ts";
-import { FOR_CHECKING, inline } from "./inline.ts";
+import { checked } from "../shared/check.ts";
+import { FOR_CHECKING, inline } from "../shared/inline.ts";
+import { asText, fillPath, placeholdersIn, sendable } from "../shared/paths.ts";
+import { contentOf, isSuccess } from "../shared/replies.ts";
+import { description, doors, endpointUnder } from "../shared/settings.ts";
 import { inputSchemaOf } from "./input-schema.ts";
-import { asText, fillPath, placeholdersIn, sendable } from "./paths.ts";
-import { contentOf, isSuccess } from "./replies.ts";
-import { caseless, description, doors, endpointUnder } from "./settings.ts";
 
 const KEY = "idempotency_key";
 const keyed = z.object({ [KEY]: idempotencyKey });
@@ -21,7 +21,12 @@ const checkKey = argumentParser(keyed, { properties: { [KEY]: {} } });
 function parseDeclaration(given: unknown, baseUrl: string, at: string[]) {
   const schema = z.strictObject({
     endpoint: endpointUnder(baseUrl),
-    method: caseless(z.enum(["GET", "POST"])).default("GET"),
+    method: z
+      .string()
+      .trim()
+      .toUpperCase()
+      .pipe(z.enum(["GET", "POST"]))
+      .default("GET"),
     title: description.optional(),
     description,
     inputSchema: z.unknown().default({}),

@@ -1,12 +1,10 @@
 import type { Json } from "../../toolkit/json.ts";
-import { inline } from "../declared/inline.ts";
-import { MAX_RESULT_BYTES } from "../declared/replies.ts";
+import { inline } from "../shared/inline.ts";
+import { MAX_RESULT_BYTES, sizeOf } from "../shared/replies.ts";
 import { type Api, bodyOf, type Operation, parametersOf } from "./operations.ts";
 import { JSON_MEDIA, mediaOf, resolve, textOf } from "./references.ts";
 
 const MAX_TAGS = 60;
-
-const sizeOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
 const headingOf = ({ id, method, path, summary, source }: Operation) => ({
   operation_id: id,

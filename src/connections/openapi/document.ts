@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from "../../time.ts";
 import { describeSize, ToolError } from "../../toolkit/errors.ts";
 import { isObject, parseJson } from "../../toolkit/json.ts";
 import type { ToolContext } from "../../toolkit/tool.ts";
-import { isSuccess } from "../declared/replies.ts";
+import { isSuccess } from "../shared/replies.ts";
 import { failureFor } from "./failures.ts";
 import { type Api, apiOf } from "./operations.ts";
 import type { Settings } from "./settings.ts";

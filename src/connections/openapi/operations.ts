@@ -1,7 +1,7 @@
 import { ToolError } from "../../toolkit/errors.ts";
 import { isObject, type Json } from "../../toolkit/json.ts";
 import { bare } from "../../toolkit/loosen.ts";
-import { placeholdersIn } from "../declared/paths.ts";
+import { placeholdersIn } from "../shared/paths.ts";
 import { JSON_MEDIA, listOf, mediaOf, resolve, textOf } from "./references.ts";
 import { locator } from "./servers.ts";
 import type { Settings } from "./settings.ts";

@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../toolkit/json.ts";
-import { lookUp } from "../declared/inline.ts";
+import { lookUp } from "../shared/inline.ts";
 
 const MAX_HOPS = 10;
 

@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../toolkit/json.ts";
-import { isConfined } from "../declared/paths.ts";
+import { isConfined } from "../shared/paths.ts";
 import { listOf } from "./references.ts";
 import type { Settings } from "./settings.ts";
 

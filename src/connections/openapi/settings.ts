@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { description, doors, endpointUnder } from "../declared/settings.ts";
+import { description, doors, endpointUnder } from "../shared/settings.ts";
 
 export function settingsUnder(baseUrl: string, prefix: string) {
   const folder = endpointUnder(baseUrl).transform(({ path }) => path.replace(/\/+$/, ""));

@@ -1,7 +1,7 @@
 import { invalidArguments } from "../../toolkit/arguments.ts";
 import { segment } from "../../toolkit/http.ts";
 import { isObject } from "../../toolkit/json.ts";
-import { asText } from "../declared/paths.ts";
+import { asText } from "../shared/paths.ts";
 import type { Parameter } from "./operations.ts";
 
 type Styled = Pick<Parameter, "name" | "style" | "explode">;

@@ -21,6 +21,7 @@ export function openApiTools(
   const settings = { ...parseSetting(settingsUnder(baseUrl, defaultPrefix), given, ...at), baseUrl };
   const { prefix, doors } = settings;
   const [list, describe] = [`${prefix}list_operations`, `${prefix}describe_operation`];
+  const about = settings.description ? ` ${settings.description}` : "";
   const load = documentLoader(settings);
   const withApi = async (context: ToolContext, work: (api: Api) => Json | Promise<Json>) => ({
     untrusted: UNTRUSTED,
@@ -35,11 +36,7 @@ export function openApiTools(
       ...common,
       name: list,
       title: `List what ${name} can look up`,
-      description:
-        `Lists the read-only operations of the ${name} service. ${settings.description ?? ""} Pick one, then call ${describe}.`.replace(
-          "  ",
-          " ",
-        ),
+      description: `Lists the read-only operations of the ${name} service.${about} Pick one, then call ${describe}.`,
       input: {
         search: z
           .string()

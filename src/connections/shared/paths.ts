@@ -21,12 +21,8 @@ export const fillPath = (template: string, encoded: (name: string) => string) =>
 
 export function isConfined(template: string) {
   try {
-    return !/[{}]/.test(
-      confine(
-        "",
-        fillPath(template, () => "x"),
-      ),
-    );
+    const path = fillPath(template, () => "x");
+    return !/[{}]/.test(confine("", path));
   } catch {
     return false;
   }

@@ -12,7 +12,9 @@ export const isSuccess = ({ status }: HttpReply) => status >= 200 && status < 30
 
 export const cut = (text: string, length: number) => text.slice(0, length).toWellFormed();
 
-const fits = (value: unknown) => Buffer.byteLength(JSON.stringify(value)) <= MAX_RESULT_BYTES;
+export const sizeOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
+
+const fits = (value: unknown) => sizeOf(value) <= MAX_RESULT_BYTES;
 
 /** A service that echoes its request would otherwise hand the user's JWT to the client. */
 export const withoutJwt = (text: string, user: string) =>
