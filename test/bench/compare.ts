@@ -27,9 +27,10 @@ async function compareRow(row, contenders, pace) {
 }
 
 export async function compare(names, pace) {
-  const contenders = await startContenders([...new Set(names.flatMap((name) => peersOf(ROWS[name])))]);
+  const rowOf = (name) => (pace.targetsOnly ? { ...ROWS[name], also: [] } : ROWS[name]);
+  const contenders = await startContenders([...new Set(names.map(rowOf).flatMap(peersOf))]);
   const rows = {};
-  for (const name of names) rows[name] = await compareRow(ROWS[name], contenders, pace);
+  for (const name of names) rows[name] = await compareRow(rowOf(name), contenders, pace);
   assert(contenders.gateway.host.logs.lines > 0, "The gateway wrote no log lines.");
   console.log("\nLocal KV is a slow simulator that the peers read on every call, so part of the lead is local.");
   return rows;

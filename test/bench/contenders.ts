@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { bundle } from "./rig/bundle.ts";
 import { connect, firstParty, listTools, send, signIn, signInToPeer } from "./rig/clients.ts";
 import { startGateway, startHost } from "./rig/host.ts";
-import { ITEM_ID } from "./rig/upstreams.ts";
 import { USERS } from "./rows.ts";
 
 const PEERS = {
   mcpAgent: ["mcp-agent", { objects: { MCP_OBJECT: "Tools" } }],
   handler: ["handler"],
   handlerHoisted: ["handler", { vars: { HOISTED: true } }],
-  floor: ["floor"],
+  floor: ["floor.js"],
+  bareObject: ["bare-object.js", { objects: { OBJECTS: "Bare" } }],
 };
 
 const forEachUser = (make) => Promise.all(Array.from({ length: USERS }, make));
@@ -26,14 +26,11 @@ const outline = (tools) => tools.map((tool) => [tool.name, fieldsOf(tool.inputSc
 async function peerContender(name, gateway, tools) {
   const [source, { objects, vars } = {}] = PEERS[name];
   const host = await startHost(source, { objects, vars: { LISTED_TOOLS: tools, ...vars } });
-  if (name === "floor") {
-    const requests = gateway.firstParties.map(({ token }) => ({
-      url: `${host.origin}/v1/items/${ITEM_ID}`,
-      method: "GET",
-      headers: { authorization: `Bearer ${token}` },
-      check: (body) => assert.equal(JSON.parse(body).id, ITEM_ID),
-    }));
-    return { host, requests };
+  if (source.endsWith(".js")) {
+    // A bare Worker has no sign-in, so its clients hold the engine's own tokens.
+    const url = `${host.origin}/mcp`;
+    const clients = gateway.firstParties.map(({ user, token }) => ({ url, token, headers: { "x-user": user } }));
+    return { host, clients, isFloor: name === "floor" };
   }
   const clients = await forEachUser(async () => connect(await signInToPeer(host)));
   const listed = await send(listTools(clients[0]));

@@ -5,7 +5,16 @@ import { load } from "./rig/measure.ts";
 import { printTable } from "./rig/report.ts";
 import { refresh } from "./wide/sign-in.ts";
 
-const COLUMNS = ["workerRequests", "objectRequests", "rowsWritten", "alarmsSet", "kvReads", "kvWrites", "logBytes"];
+const COLUMNS = [
+  "workerRequests",
+  "objectRequests",
+  "agentMs",
+  "rowsWritten",
+  "alarmsSet",
+  "kvReads",
+  "kvWrites",
+  "logBytes",
+];
 // Longer than the call counter is written behind.
 const SETTLE_MS = 1100;
 
@@ -42,5 +51,6 @@ export async function counts() {
   const rows = Object.entries(results).map(([name, figures]) => [name, ...Object.values(figures)]);
   printTable("Billed units", COLUMNS, rows);
   console.log("  Each alarm that is set is one more row written, and one more object request when it fires.");
+  console.log("  agentMs is wall time, write-behind included. In production, add the wait for the engine and for KV.");
   return results;
 }

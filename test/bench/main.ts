@@ -19,7 +19,7 @@ const SECTIONS = { ...WIDE, memory, counts };
 
 const FULL_PACE = { warmUps: 3, rounds: 5, seconds: 2 };
 // `until` counts from the start of the process, and leaves some of the 45 seconds for npm and for stopping.
-const QUICK_PACE = { warmUps: 2, rounds: 5, seconds: 0.8, until: 39_000 };
+const QUICK_PACE = { warmUps: 2, rounds: 5, seconds: 0.8, until: 39_000, targetsOnly: true };
 const WIDE_PACE = { warmUps: 1, rounds: 3, seconds: 0.3 };
 
 const options = new Command("npm run bench --")

@@ -1,7 +1,8 @@
+import assert from "node:assert/strict";
 import { connect, firstParty, getItem, listTools, MODERN, send } from "./rig/clients.ts";
 import { oneByOne, underLoad } from "./rig/measure.ts";
 import { UPLOAD_ROUTES } from "./rig/uploads.ts";
-import { MiB, photo } from "./rig/upstreams.ts";
+import { ITEM_ID, MiB, photo } from "./rig/upstreams.ts";
 
 /** Each has a connection of their own. */
 export const USERS = 16;
@@ -12,16 +13,29 @@ const throughput =
     underLoad(host, clients.map(request));
 const connectAndCall = async (client) => send(getItem(await connect(client)));
 
+// The floor speaks no MCP. It is sent the engine's own request, or an upload that it passes on unread.
+const engineRead = ({ url, token }) => ({
+  url: new URL(`/v1/items/${ITEM_ID}`, url),
+  method: "GET",
+  headers: { authorization: `Bearer ${token}` },
+  check: (body) => assert.equal(JSON.parse(body).id, ITEM_ID),
+});
+const unread = (request) => ({
+  ...request,
+  check: (body) => assert.equal(JSON.parse(body).size_bytes, request.body.length),
+});
+
 /**
  * `targets` compare the gateway's `figure` with a peer's: at least so many times its rate, or at most so much of its
- * time. `also` are timed without a target. `work` takes a contender, and returns what runs one round.
+ * time. `also` are timed without a target, and not under `--quick`. `work` takes a contender, and returns what runs one round.
  */
 export const ROWS = {
   get_item: {
     title: "get_item on /mcp",
     figure: "perSecond",
     targets: { mcpAgent: 5, handler: 3.5, handlerHoisted: 2, floor: 0.4 },
-    work: ({ host, clients, requests = clients.map(getItem) }) => underLoad(host, requests),
+    also: ["bareObject"],
+    work: ({ host, clients, isFloor }) => underLoad(host, clients.map(isFloor ? engineRead : getItem)),
   },
   modern: {
     title: "get_item on /mcp, protocol 2026-07-28",
@@ -48,10 +62,10 @@ export const ROWS = {
     title: "10 MiB base64 upload",
     figure: "p50",
     targets: { handler: 0.5 },
-    also: ["handlerHoisted"],
-    work({ host, clients: [client] }) {
+    also: ["handlerHoisted", "floor"],
+    work({ host, clients: [client], isFloor }) {
       const request = UPLOAD_ROUTES.base64(client, photo(10 * MiB));
-      return oneByOne(host, () => send(request));
+      return oneByOne(host, () => send(isFloor ? unread(request) : request));
     },
   },
   connect: {

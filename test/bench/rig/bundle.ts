@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { parse } from "yaml";
@@ -10,6 +10,8 @@ export const WORKERS = join(import.meta.dirname, "../workers");
 
 export const scratch = mkdtempSync(join(tmpdir(), "valuaid-bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
 
 // JSON with whole-line comments is YAML once they are gone.
 export const production = parse(readFileSync(join(ROOT, "wrangler.jsonc"), "utf8").replace(/^\s*\/\/.*/gm, ""));
@@ -39,9 +41,9 @@ function configOf(name) {
 }
 
 async function build(name) {
+  // A plain script has nothing to bundle, and a run of wrangler takes seconds.
+  if (name.endsWith(".js")) return { dir: WORKERS, main: name };
   const dir = join(scratch, name);
-  // It has nothing to bundle, and a run of wrangler takes seconds.
-  if (name === "floor") return { dir: WORKERS, main: "floor.js" };
   const upload = `${dir}.upload`;
   const printed = await wrangler("deploy", "--dry-run", "-c", configOf(name), "--outdir", dir, "--outfile", upload);
   return { dir, main: name === "gateway" ? "index.js" : `${name}.js`, upload, printed };

@@ -13,7 +13,7 @@ const base64 = (caption) => (client, file) =>
 export const newLink = async (client) =>
   (await send(call(client, "create_upload_link", { item_id: ITEM_ID }))).structuredContent.upload_url;
 
-/** Each makes the request that uploads `file`. Its check compares the hash of what the engine received. */
+/** Each makes the request that uploads `file`. Its check fails unless the engine received those very bytes. */
 export const UPLOAD_ROUTES = {
   base64: base64("A vase"),
   // One such character makes V8 hold the whole body at two bytes a character.

@@ -59,10 +59,13 @@ function read(url) {
 
 async function write(request) {
   const body = Buffer.concat(await request.toArray());
+  if (request.url === "/mcp") return JSON.stringify({ size_bytes: body.length });
   if (!request.headers["content-type"]?.startsWith("multipart/")) return ITEM;
   const file = body.subarray(body.indexOf("\r\n\r\n", body.indexOf('name="file"')) + 4, body.lastIndexOf("\r\n--"));
-  const stored = { id: ITEM_ID, size_bytes: file.length, sha256: hash("sha256", file) };
-  engine.received.add(stored.sha256);
+  // Compared, not hashed: hashing would add milliseconds to every contender's time.
+  const { sha256 } = photos.values().find(({ bytes }) => bytes.equals(file)) ?? {};
+  const stored = { id: ITEM_ID, size_bytes: file.length, sha256 };
+  engine.received.add(sha256);
   if (engine.uploadDelayMs) await sleep(engine.uploadDelayMs);
   return JSON.stringify({
     [request.url.endsWith("/documents") ? "document" : "picture"]: stored,

@@ -26,6 +26,30 @@ count(env.AGENTS, "getByName", "objectRequests");
 for (const method of ["get", "getWithMetadata"]) count(env.OAUTH_KV, method, "kvReads");
 for (const method of ["put", "delete", "list"]) count(env.OAUTH_KV, method, "kvWrites");
 
+let open = 0;
+let openedAt = 0;
+
+// Overlapping work is billed once. Only one user's agent is at work at a time here.
+async function keepsAgentBusy(work) {
+  if (open++ === 0) openedAt = performance.now();
+  try {
+    return await work;
+  } finally {
+    if (--open === 0) add("agentMs", performance.now() - openedAt);
+  }
+}
+
+const namespaces = Object.getPrototypeOf(env.AGENTS);
+const { getByName } = namespaces;
+namespaces.getByName = function (name) {
+  const stub = getByName.call(this, name);
+  const timed =
+    (_, method) =>
+    (...args) =>
+      keepsAgentBusy(stub[method](...args));
+  return this === env.AGENTS ? new Proxy({}, { get: timed }) : stub;
+};
+
 const counted = (Base) =>
   class extends Base {
     static name = Base.name;
@@ -34,6 +58,8 @@ const counted = (Base) =>
       count(ctx.storage.sql, "exec", "rowsWritten", (cursor) => cursor.rowsWritten);
       for (const store of [ctx.storage, ctx.storage.kv]) count(store, "put", "rowsWritten");
       count(ctx.storage, "setAlarm", "alarmsSet");
+      const waitUntil = ctx.waitUntil.bind(ctx);
+      if (Base === objects.UserAgent) ctx.waitUntil = (work) => waitUntil(keepsAgentBusy(work));
       super(ctx, env);
     }
   };
