@@ -65,7 +65,8 @@ export const ROWS = {
     also: ["handlerHoisted", "floor"],
     work({ host, clients: [client], isFloor }) {
       const request = UPLOAD_ROUTES.base64(client, photo(10 * MiB));
-      return oneByOne(host, () => send(isFloor ? unread(request) : request));
+      // Not `fetch`, which spends tens of milliseconds copying a body of this size.
+      return underLoad(host, [isFloor ? unread(request) : request], 5);
     },
   },
   connect: {

@@ -48,9 +48,9 @@ export async function load(host, requests, amount) {
   return summary(times, end - start, host.cpuMs() - cpu);
 }
 
-/** Returns what takes one round of about `seconds`, sized by the rate of the round before. */
-export function underLoad(host, requests) {
-  let perSecond = 50;
+/** Returns what takes one round of about `seconds`, sized by the rate of the round before, or by a guess. */
+export function underLoad(host, requests, guess = 50) {
+  let perSecond = guess;
   return async (seconds) => {
     const round = await load(host, requests, perSecond * seconds);
     perSecond = round.perSecond;

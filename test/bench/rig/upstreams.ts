@@ -57,8 +57,20 @@ function read(url) {
   return engine.documents.get(url) ?? PAGES[url.match(/limit=(\d+)/)?.[1]];
 }
 
-async function write(request) {
-  const body = Buffer.concat(await request.toArray());
+// Reused, because fresh megabytes for each upload cost as much time as a Worker spends on it.
+const spareBuffers = [];
+
+async function withBody(request, use) {
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(16 * MiB);
+  let size = 0;
+  request.on("data", (chunk) => {
+    size += chunk.copy(buffer, size);
+  });
+  await once(request, "end");
+  return use(request, buffer.subarray(0, size)).finally(() => spareBuffers.push(buffer));
+}
+
+async function write(request, body) {
   if (request.url === "/mcp") return JSON.stringify({ size_bytes: body.length });
   if (!request.headers["content-type"]?.startsWith("multipart/")) return ITEM;
   const file = body.subarray(body.indexOf("\r\n\r\n", body.indexOf('name="file"')) + 4, body.lastIndexOf("\r\n--"));
@@ -80,7 +92,7 @@ async function answer(request, response) {
   const { url, method, headers } = request;
   if (photos.has(url)) return send(200, "image/jpeg", photos.get(url).bytes);
   if (!headers.authorization?.startsWith("Bearer ey")) return send(401, "application/json");
-  const body = method === "GET" ? read(url) : await write(request);
+  const body = method === "GET" ? read(url) : await withBody(request, write);
   send(body ? 200 : 404, "application/json", body);
 }
 
