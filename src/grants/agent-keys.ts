@@ -36,7 +36,10 @@ export class AgentKeys {
   }
 
   get #secret() {
-    return String(this.#parts.config.AGENT_KEY_SECRET);
+    const secret = this.#parts.config.AGENT_KEY_SECRET;
+    // It can be unset while a registration is at valuaid-auth.
+    if (!secret) throw new Error("Agent keys are off");
+    return secret;
   }
 
   find = (publicKey: string) => this.#parts.book.all().find(({ agentKey }) => agentKey?.publicKey === publicKey);

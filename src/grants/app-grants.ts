@@ -2,17 +2,20 @@ import type { AuthRequest } from "@cloudflare/workers-oauth-provider";
 import { SCOPES, type Scope } from "../caller.ts";
 import type { Config } from "../config.ts";
 import type { UpstreamTokens } from "../identity/oauth-client.ts";
+import { current, exhausted, plusOne, type Window } from "../limits/window.ts";
 import { randomSecret, seal } from "../secrets.ts";
 import type { Records } from "../store/records.ts";
 import { DAY, MINUTE, SECOND } from "../time.ts";
 import type { Custody } from "./custody.ts";
-import type { GrantBook } from "./grant-book.ts";
-import { IDLE_LIMIT, oauthError, type Provider, providerOn, type TokenForm } from "./provider.ts";
-import { type Issued, RefreshReplays } from "./refresh-replays.ts";
+import type { Grant, GrantBook } from "./grant-book.ts";
+import { IDLE_LIMIT, oauthError, type Provider, providerOn, publicClientProvider, type TokenForm } from "./provider.ts";
+import { type Issued, Rotations } from "./rotations.ts";
 import { encodeUser, namedByToken } from "./tokens.ts";
 import type { UserStore } from "./user-store.ts";
 
 const CODE_LIFETIME = 10 * MINUTE;
+// Each refresh stores a token for an hour. A client may still refresh before every call.
+const SPARE_REFRESHES_PER_MINUTE = 60;
 
 /** What the user agreed to on the consent screen. */
 export interface Consent {
@@ -49,19 +52,20 @@ export class AppGrants {
   readonly #parts: GrantParts;
   readonly #store: UserStore;
   readonly #provider: Provider;
-  readonly #replays: RefreshReplays;
+  readonly #rotations: Rotations;
+  readonly #refreshes = new WeakMap<Grant, Window>();
   readonly #queues = new Map<string, Promise<unknown>>();
 
   constructor(parts: GrantParts, store: UserStore) {
     this.#parts = parts;
     this.#store = store;
     this.#provider = providerOn(parts.config, store);
-    this.#replays = new RefreshReplays(parts.records);
+    this.#rotations = new Rotations(parts.records, store);
   }
 
-  /** Makes a grant, and returns the URL that takes its code to the client. */
+  /** Makes a grant, and returns the URL that takes its code to the client. Undefined when the user has too many. */
   async authorize({ request, scopes, name, verifiedDomain }: Consent, tokens: UpstreamTokens) {
-    const { user, book } = this.#parts;
+    const { config, user, book } = this.#parts;
     const props: Props = { version: 1, key: randomSecret() };
     if (!verifiedDomain) await this.#store.keepClient(request.clientId, Date.now() + IDLE_LIMIT + DAY);
     const { redirectTo } = await this.#provider.api.completeAuthorization({
@@ -73,6 +77,8 @@ export class AppGrants {
       revokeExistingGrants: false,
     });
     const id = String(namedByToken(String(new URL(redirectTo).searchParams.get("code")))?.grant);
+    // Counted after the last `await`, so that sign-ins that overlap cannot pass the limit together.
+    if (book.all().length >= config.MAX_GRANTS_PER_USER) return void this.forget(id);
     book.add({
       id,
       client: request.clientId,
@@ -108,28 +114,47 @@ export class AppGrants {
 
   /** Deletes the provider's records of a grant that has ended. */
   forget(id: string) {
-    const name = `${encodeUser(this.#parts.user)}:${id}`;
-    this.#store.forget(`grant:${name}`);
-    this.#store.forget(`token:${name}:`);
-    this.#replays.forget(id);
+    this.#store.forget(this.#keyOf("grant", id));
+    this.#store.forget(`${this.#keyOf("token", id)}:`);
+    this.#rotations.forget(id);
+  }
+
+  #keyOf = (kind: "grant" | "token", id: string) => `${kind}:${encodeUser(this.#parts.user)}:${id}`;
+
+  #ask(id: string, form: TokenForm) {
+    const grant = this.#parts.book.get(id);
+    const isPublic = grant?.isPublic && grant.client === form.client_id && !form.client_assertion;
+    return (isPublic ? publicClientProvider(this.#parts.config, this.#store) : this.#provider).token(form);
   }
 
   async #refresh(id: string, form: TokenForm) {
-    const replay = this.#replays.find(id, form);
-    if (!replay) return this.#issue(id, form);
-    if (replay.assertion !== form.client_assertion) {
+    const { config, book } = this.#parts;
+    const replay = this.#rotations.replayOf(id, form);
+    if (replay) {
       // Each signed assertion is new. Revoking nothing has the provider check it.
-      const check = await this.#provider.token({ ...form, grant_type: "", token: "none" });
-      if (!check.ok) return check;
+      const isChecked = replay.assertion === form.client_assertion;
+      const check = isChecked ? undefined : await this.#ask(id, { ...form, grant_type: "", token: "none" });
+      return check?.ok === false ? check : Response.json(replay.issued);
     }
-    return Response.json(replay.issued);
+    const grant = book.get(id);
+    const window = current(grant && this.#refreshes.get(grant));
+    const limit = config.RATE_CALLS_PER_MINUTE + SPARE_REFRESHES_PER_MINUTE;
+    if (exhausted(window, limit)) {
+      const why = `This connection was refreshed ${limit} times in a minute. Use its access token, which lasts an hour.`;
+      return oauthError(429, "temporarily_unavailable", why);
+    }
+    const response = await this.#issue(id, form);
+    if (grant && response.ok) this.#refreshes.set(grant, plusOne(window));
+    return response;
   }
 
   async #issue(id: string, form: TokenForm) {
     const { book, custody } = this.#parts;
-    const response = await this.#provider.token(form);
+    const response = await this.#ask(id, form);
     if (!response.ok) return response;
-    const issued = await response.json<Issued>();
+    let issued = await response.json<Issued>();
+    const isRefresh = form.grant_type === "refresh_token";
+    if (isRefresh && book.get(id)) issued = await this.#rotations.settle(id, this.#keyOf("grant", id), form, issued);
     const pass = await this.unwrap(issued.access_token);
     const grant = book.get(id);
     if (!grant || !pass) {
@@ -137,7 +162,7 @@ export class AppGrants {
       this.forget(id);
       return oauthError(400, "invalid_grant", "This connection has ended. Sign in again.");
     }
-    if (form.grant_type === "refresh_token") this.#replays.remember(id, form, issued);
+    if (!isRefresh) book.change(id, { isPublic: !form.client_secret && !form.client_assertion });
     book.extend(id);
     custody.keepAlive(id, pass.key);
     if (!grant.app?.verifiedDomain) await this.#store.keepClient(grant.client, Date.now() + IDLE_LIMIT + DAY);
@@ -147,11 +172,10 @@ export class AppGrants {
   // The provider has no revocation hook, so what it deleted shows what was revoked.
   async #revoke(id: string, form: TokenForm) {
     const wasAccessToken = await this.unwrap(String(form.token));
-    const response = await this.#provider.token(form);
-    if (wasAccessToken && !(await this.unwrap(String(form.token)))) this.#replays.forget(id);
-    const { user, book } = this.#parts;
-    if (book.get(id)?.app && !(await this.#store.get(`grant:${encodeUser(user)}:${id}`)))
-      book.end(id, "client_revoked");
+    const response = await this.#ask(id, form);
+    if (wasAccessToken && !(await this.unwrap(String(form.token)))) this.#rotations.forgetReplays(id);
+    const { book } = this.#parts;
+    if (book.get(id)?.app && !(await this.#store.get(this.#keyOf("grant", id)))) book.end(id, "client_revoked");
     return response;
   }
 

@@ -28,6 +28,8 @@ export interface Grant {
   agentKey?: { publicKey: string; appId?: string; sealedKey: string };
   /** Until its code is redeemed. */
   isPending?: boolean;
+  /** Its client redeemed the code with no credential of its own. */
+  isPublic?: boolean;
   /** The upstream tokens, sealed under the grant's key. */
   sealed: string;
   connectedAt: number;

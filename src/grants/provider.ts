@@ -85,4 +85,18 @@ export function providerOn(config: Config, store: ProviderStore) {
   };
 }
 
+const withoutDocuments = oncePer((config: Config) => ({ ...config, CLIENT_METADATA_DOCUMENTS: false }));
+
+/** For a client that is known to be public. Its metadata document proves nothing about a request, so its host is not asked. */
+export const publicClientProvider = (config: Config, store: ProviderStore) =>
+  providerOn(withoutDocuments(config), {
+    get: async (key) =>
+      key.startsWith("client:")
+        ? JSON.stringify({ clientId: key.slice("client:".length), tokenEndpointAuthMethod: "none" })
+        : store.get(key),
+    put: store.put.bind(store),
+    delete: store.delete.bind(store),
+    keys: store.keys?.bind(store),
+  });
+
 export type Provider = ReturnType<typeof providerOn>;

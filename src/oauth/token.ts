@@ -29,6 +29,7 @@ export async function token(request: Request, env: Env) {
           .then(async (response) => ({ status: response.status, body: await response.text() }));
   const headers = new Headers({ "content-type": "application/json", "cache-control": "no-store", pragma: "no-cache" });
   if (status === 401) headers.set("www-authenticate", 'Basic realm="OAuth"');
+  if (status === 429) headers.set("retry-after", "60");
   if (status === 503) headers.set("retry-after", "5");
   return new Response(body, { status, headers });
 }

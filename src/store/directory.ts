@@ -38,7 +38,7 @@ export class Directory extends DurableObject<Env> {
   }
 
   override alarm() {
-    this.#records.sweep();
+    this.#records.purge();
   }
 
   async #sweepAfter(expiresAt: number) {

@@ -52,11 +52,17 @@ export class Records {
 
   /** Deletes the expired records and returns them. */
   sweep() {
-    const query = "DELETE FROM records WHERE expires <= ? RETURNING key, value";
-    const expired = this.#read<unknown>(this.#sql.exec(query, Date.now()));
+    const now = Date.now();
+    const expired = this.#read<unknown>(this.#sql.exec("SELECT key, value FROM records WHERE expires <= ?", now));
+    this.purge(now);
+    return expired;
+  }
+
+  /** Deletes the expired records without reading them, however many there are. */
+  purge(now = Date.now()) {
+    this.#sql.exec("DELETE FROM records WHERE expires <= ?", now);
     const [next] = this.#sql.exec<Row>("SELECT expires FROM records ORDER BY expires LIMIT 1");
     if (next && next.expires !== NEVER) this.#onExpiry(next.expires);
-    return expired;
   }
 
   #read<Value>(rows: SqlStorageCursor<Row>) {

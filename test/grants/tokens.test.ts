@@ -5,7 +5,7 @@ import { AUTH, createWorld } from "../rig/world.ts";
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 
-const world = await createWorld({ MAX_GRANTS_PER_USER: 3 });
+const world = await createWorld({ MAX_GRANTS_PER_USER: 3, RATE_CALLS_PER_MINUTE: 20 });
 hurry(10);
 
 const statusOf = async (token) => (await world.mcp("/mcp", token).call("list_items")).status;
@@ -42,6 +42,40 @@ test("a refresh whose reply was lost can be repeated days later", async () => {
   world.advance(3 * DAY);
   await app.refresh(refresh_token);
   await app.mcp().ok("list_items");
+});
+
+test("two processes that share a connection both keep it, whichever refreshes first each hour", async () => {
+  const user = world.user();
+  const app = await user.connect();
+  const held = [app.tokens, app.tokens];
+  for (const process of [0, 1, 0, 1, 1, 0, 0, 1]) {
+    world.advance(30 * MINUTE);
+    await user.evict();
+    held[process] = await app.refresh(held[process].refresh_token);
+    expect(held[process]).toMatchObject({ status: 200, expires_in: 3600 });
+    expect(await statusOf(held[process].access_token)).toBe(200);
+  }
+  await app.revoke(held[0].refresh_token);
+  expect(await statusOf(held[1].access_token)).toBe(401);
+});
+
+test("a client that never stores its new refresh token stays connected while in use", async () => {
+  const app = await world.user().connect();
+  const { refresh_token } = app.tokens;
+  for (let step = 0; step < 3; step++) {
+    world.advance(80 * DAY);
+    expect((await app.refresh(refresh_token)).status).toBe(200);
+  }
+});
+
+test("a client that refreshes in a loop is told to wait, and keeps its connection", async () => {
+  const app = await world.user().connect();
+  for (let count = 0; count < 80; count++) expect((await app.refresh()).status).toBe(200);
+  const refused = await app.refresh();
+  expect(refused).toMatchObject({ status: 429, error: "temporarily_unavailable" });
+  await app.mcp().ok("list_items");
+  world.advance(Number(refused.headers.get("retry-after")) * 1000);
+  expect((await app.refresh()).status).toBe(200);
 });
 
 test("a straggler gets the newest tokens for a minute, and then nothing", async () => {
@@ -175,4 +209,14 @@ test("a second sign-in leaves the first alone, and one past the limit says how t
   expect(await statusOf(first.access_token)).toBe(200);
   await app.revoke();
   await app.connect(user.browser);
+});
+
+test("sign-ins that overlap cannot pass the limit together", async () => {
+  const { browser } = world.user();
+  const callbacks = await times(6, async () => {
+    const consent = await browser.go((await world.app().register()).authorizeUrl());
+    return (await browser.submit(consent, { decision: "approve" }, (url) => url.pathname === "/callback")).location;
+  });
+  const pages = await Promise.all(callbacks.map((url) => browser.go(url)));
+  expect(pages.map(({ status }) => status).sort()).toEqual([302, 302, 302, 409, 409, 409]);
 });

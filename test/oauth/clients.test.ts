@@ -97,12 +97,26 @@ async function connectedThrough(name) {
   const profile = profiles.find((each) => each.name === name);
   const client_id = `https://client.example.com/${crypto.randomUUID()}.json`;
   const { jwks_uri } = profile.metadataDocument;
-  const metadataDocument = { ...profile.metadataDocument, client_id, jwks_uri: jwks_uri && `${client_id}.keys` };
+  const metadataDocument = {
+    ...profile.metadataDocument,
+    client_id,
+    jwks_uri: jwks_uri && client_id.replace(".json", ".keys"),
+  };
   const app = await clientLike({ ...profile, metadataDocument });
   if (jwks_uri) world.intercept(metadataDocument.jwks_uri, () => Response.json(jwks));
   const user = world.user();
   return { user, app: await app.connect(user.browser) };
 }
+
+test("a public client refreshes and revokes whatever its metadata document's host answers", async () => {
+  const { app } = await connectedThrough("Claude.ai, metadata document");
+  world.intercept(app.client.client_id, faults.html(403));
+  world.advance(8 * 86_400_000);
+  expect((await app.refresh()).status).toBe(200);
+  await app.mcp().ok("list_items");
+  await app.revoke();
+  expect((await app.mcp().call("list_items")).status).toBe(401);
+});
 
 test.for([
   ["503", faults.status(503), 200],
@@ -110,8 +124,8 @@ test.for([
   ["no connection", faults.refused, 200],
   ["a bot check", faults.html(403), 503],
   ["HTML", faults.html(200), 503],
-])("a metadata document's host answering %s never signs its client out", async ([, fault, status]) => {
-  const { app } = await connectedThrough("Claude.ai, metadata document");
+])("a metadata document's host answering %s never signs a signing client out", async ([, fault, status]) => {
+  const { app } = await connectedThrough("ChatGPT, metadata document, signed");
   const recover = world.intercept(app.client.client_id, fault);
   world.advance(2 * 3_600_000);
   expect((await app.refresh()).status).toBe(status);
@@ -132,7 +146,7 @@ test("a signing client's key set being away is a failure to retry", async () => 
 });
 
 test("one client's stalled host holds up none of the user's other apps", async () => {
-  const { user, app } = await connectedThrough("Claude.ai, metadata document");
+  const { user, app } = await connectedThrough("ChatGPT, metadata document, signed");
   let isStalled = true;
   world.requests.length = 0;
   world.intercept(app.client.client_id, async () => {
