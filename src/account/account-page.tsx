@@ -12,6 +12,8 @@ export interface AccountPageProps {
   keysEnabled: boolean;
   /** The command that makes a key and its proof. */
   keyCommand: string;
+  /** A key form that was refused, to be filled in again. */
+  refusedKey?: URLSearchParams;
   connections: Connection[];
 }
 
@@ -39,7 +41,7 @@ export function accountPage(props: AccountPageProps, options: { status?: number 
         </p>
       )}
       {connections.length > 0 ? <Connections connections={connections} csrf={csrf} /> : <NoConnections />}
-      <KeysView enabled={props.keysEnabled} command={props.keyCommand} csrf={csrf} />
+      <KeysView enabled={props.keysEnabled} command={props.keyCommand} csrf={csrf} entered={props.refusedKey} />
     </>,
     options,
   );

@@ -1,13 +1,19 @@
 import { AccountForm } from "./form-view.tsx";
 
-export const KeysView = (props: { enabled: boolean; command: string; csrf: string }) => (
+interface KeyFormProps {
+  command: string;
+  csrf: string;
+  entered?: URLSearchParams;
+}
+
+export const KeysView = ({ enabled, ...form }: KeyFormProps & { enabled: boolean }) => (
   <section class="card stack" id="keys">
     <div class="tight">
       <h2>Add an agent key</h2>
       <p class="soft">A key lets a script or a headless agent use your account without a browser or your password.</p>
     </div>
-    {props.enabled ? (
-      <KeyForm command={props.command} csrf={props.csrf} />
+    {enabled ? (
+      <KeyForm {...form} />
     ) : (
       <p class="note neutral">
         Agent keys are off until the operator of this gateway sets <code>AGENT_KEY_SECRET</code>.
@@ -16,7 +22,7 @@ export const KeysView = (props: { enabled: boolean; command: string; csrf: strin
   </section>
 );
 
-const KeyForm = ({ command, csrf }: { command: string; csrf: string }) => (
+const KeyForm = ({ command, csrf, entered }: KeyFormProps) => (
   <AccountForm action="keys" csrf={csrf} class="stack">
     <div class="tight">
       <p>Run this where the agent runs. The private key stays there.</p>
@@ -30,19 +36,19 @@ const KeyForm = ({ command, csrf }: { command: string; csrf: string }) => (
     <label class="field">
       <strong>Label</strong>
       <span class="soft">Its name in the list above.</span>
-      <input name="label" required autocomplete="off" dir="auto" />
+      <input name="label" value={entered?.get("label") ?? ""} required autocomplete="off" dir="auto" />
     </label>
     <fieldset class="tight">
       <legend>
         <strong>Access</strong>
       </legend>
       <label class="choice">
-        <input type="radio" name="access" value="read" checked />
+        <input type="radio" name="access" value="read" checked={entered?.get("access") !== "full"} />
         <strong>Read-only</strong>
         <span class="soft">Sees your items and valuations.</span>
       </label>
       <label class="choice">
-        <input type="radio" name="access" value="full" />
+        <input type="radio" name="access" value="full" checked={entered?.get("access") === "full"} />
         <strong>Full</strong>
         <span class="soft">Also adds items, files and answers, which spends credits.</span>
       </label>
@@ -50,7 +56,13 @@ const KeyForm = ({ command, csrf }: { command: string; csrf: string }) => (
     <label class="field">
       <strong>App id (optional)</strong>
       <span class="soft">Limits the key to the tools that the operator allows for that app.</span>
-      <input name="app_id" autocomplete="off" autocapitalize="off" spellcheck={false} />
+      <input
+        name="app_id"
+        value={entered?.get("app_id") ?? ""}
+        autocomplete="off"
+        autocapitalize="off"
+        spellcheck={false}
+      />
     </label>
     <button class="button primary" type="submit">
       Add key

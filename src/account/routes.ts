@@ -24,7 +24,7 @@ const NOTICES = new Map<unknown, Notice>([
   ],
 ]);
 
-async function show(env: Env, { user, email, csrf }: Session, notice: Notice, status?: number) {
+async function show(env: Env, { user, email, csrf }: Session, notice: Notice, refusedKey?: URLSearchParams) {
   const config = configOf(env);
   const grants = await atAgent(env, user, async (agent) => agent.listGrants());
   const connections = grants.map(({ app, scopes, ...grant }) => ({
@@ -35,7 +35,10 @@ async function show(env: Env, { user, email, csrf }: Session, notice: Notice, st
     canWrite: scopes.includes(WRITE),
   }));
   const keys = { keysEnabled: Boolean(config.AGENT_KEY_SECRET), keyCommand: keyCommand(config, user) };
-  return accountPage({ user: email ?? user, csrf, notice, connections, ...keys }, { status });
+  return accountPage(
+    { user: email ?? user, csrf, notice, connections, refusedKey, ...keys },
+    { status: refusedKey && 400 },
+  );
 }
 
 const TO_ACCOUNT = { href: "/account", label: "Open connected apps" };
@@ -45,6 +48,8 @@ export const accountRoutes = new Hono<{ Bindings: Env }>()
     const session = await sessionOf(env, req.raw);
     return session ? show(env, session, NOTICES.get(req.query("notice"))) : beginSignIn(env, { for: "account" });
   })
+  // A form's address stays in the address bar and the history.
+  .get("/:form", () => redirect("/account"))
   .onError(outagePage);
 
 function onForm(path: string, act: (env: Env, session: Session, form: URLSearchParams) => Promise<Response>) {
@@ -76,7 +81,7 @@ onForm("/disconnect-all", async (env, { user }) => {
 
 onForm("/keys", async (env, session, form) => {
   const key = readKeyForm(configOf(env), session.user, form);
-  if (typeof key === "string") return show(env, session, { tone: "error", text: key }, 400);
+  if (typeof key === "string") return show(env, session, { tone: "error", text: key }, form);
   return beginSignIn(env, { for: "key", user: session.user, key });
 });
 

@@ -9,6 +9,13 @@ export interface ConsentPageProps {
   handle: string;
 }
 
+// A decision works once, and the browser would drop the first click's answer for the second's refusal.
+const IGNORE_DOUBLE_CLICK = `let until = 0;
+addEventListener("submit", (event) => {
+  if (Date.now() < until) event.preventDefault();
+  else until = Date.now() + 10000;
+});`;
+
 export function consentPage(props: ConsentPageProps, headers: Headers): Promise<Response> {
   const { clientName, verifiedDomain, destination, scopes, handle } = props;
   const offersWrite = scopes.includes("valuaid:write");
@@ -61,7 +68,7 @@ export function consentPage(props: ConsentPageProps, headers: Headers): Promise<
         You can disconnect it at any time under <a href="/account">Connected apps</a>.
       </p>
     </>,
-    { headers },
+    { headers, script: IGNORE_DOUBLE_CLICK },
   );
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { AUTH, createWorld, ENGINE, faults, GATEWAY } from "../rig/world.ts";
 import { key } from "../support/mcp.ts";
 
-const world = await createWorld();
+const world = await createWorld({ AGENT_KEY_SECRET: "s".repeat(43) });
 const ACCOUNT = `${GATEWAY}/account`;
 const COOKIE = "__Host-valuaid-account";
 
@@ -99,4 +99,12 @@ test("signing out ends the session even for a copy of its cookie, and keeps the 
   user.browser.cookies.set(COOKIE, copy);
   expect((await user.browser.request(ACCOUNT)).location.origin).toBe(AUTH);
   expect(await statusOf(app)).toBe(200);
+});
+
+test("a refused key form keeps what was entered, and its address leads back to the page", async () => {
+  const user = world.user();
+  const { status, text, url } = await (await open(user)).act("keys", { proof: "x", label: '"><b>', access: "full" });
+  expect(status).toBe(400);
+  expect(text).toMatch(/name="label" value="&quot;&gt;&lt;b&gt;".*value="full" checked/s);
+  expect((await user.browser.go(url)).url).toBe(ACCOUNT);
 });

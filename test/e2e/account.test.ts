@@ -1,12 +1,14 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { browserTest, launchChromium } from "../support/chromium.ts";
 import { connector } from "../support/connector.ts";
 import { DEMO_EMAIL, DEMO_PASSWORD, useStack } from "../support/stack.ts";
 
-const stack = useStack();
+// Slow enough that a second click lands while the first is on its way.
+const stack = useStack({ onRequest: (_, { url }) => (url.includes("/oauth2/authorize") ? sleep(500) : undefined) });
 const NAME = "<img src=x onerror=alert(1)> Valuer";
 
-browserTest("a user connects an app, sees what it spent, and disconnects it", async () => {
+browserTest("a user connects an app with a double click, sees what it spent, and disconnects it", async () => {
   const chromium = await launchChromium();
   onTestFinished(() => chromium.close());
   const tab = await chromium.newPage({ viewport: { width: 720, height: 900 } });
@@ -16,7 +18,10 @@ browserTest("a user connects an app, sees what it spent, and disconnects it", as
 
   await tab.goto(app.authorizeUrl());
   expect(await tab.getByRole("heading", { level: 1 }).innerText()).toContain(NAME);
-  await tab.getByRole("button", { name: "Allow" }).click();
+  await tab.getByRole("button", { name: "Allow" }).evaluate((button) => {
+    button.click();
+    setTimeout(() => button.click(), 150);
+  });
   await tab.locator("[name=email]").fill(DEMO_EMAIL);
   await tab.locator("[name=password]").fill(DEMO_PASSWORD);
   await tab.keyboard.press("Enter");
