@@ -10,7 +10,7 @@ function namer(dir) {
   const payload = JSON.parse(readFileSync(join(dir, "index.js.map"), "utf8"));
   const map = new SourceMap(payload);
   return ({ functionName, url, lineNumber, columnNumber }) => {
-    if (!url.endsWith("index.js")) return { file: "(runtime)", name: `${functionName} ${url}` };
+    if (!url.endsWith("index.js")) return { file: "(runtime)", name: `${functionName || "(unnamed)"} ${url}` };
     const { originalSource = "(unmapped)", originalLine } = map.findEntry(lineNumber, columnNumber);
     const path = originalSource.replace(/^.*node_modules\/|^.*?\/(?=src\/)/, "");
     const code = payload.sourcesContent[payload.sources.indexOf(originalSource)]?.split("\n")[originalLine] ?? "";
