@@ -1,10 +1,12 @@
 import { listDurableObjectIds } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
+import { agentKey } from "../rig/agent-key.ts";
 import { AUTH, createWorld, ENGINE, GATEWAY } from "../rig/world.ts";
 import { jpeg, key } from "../support/mcp.ts";
 
-const world = await createWorld({ RATE_AUTH_FAILURES_PER_MINUTE: 1000 });
+const AGENT_KEY_SECRET = "marker-operator-secret".repeat(2);
+const world = await createWorld({ AGENT_KEY_SECRET, RATE_AUTH_FAILURES_PER_MINUTE: 1000 });
 
 test("no secret of any flow reaches a log line, a KV value or a row", async () => {
   const secrets = ["marker-argument", "marker-file", "marker-engine-error", "marker-guess", "marker-state"];
@@ -32,7 +34,14 @@ test("no secret of any flow reaches a log line, a KV value or a row", async () =
   await noteTokens();
 
   const session = world.auth.session(user.id);
-  const callers = [app.mcp(), world.mcp("/internal/mcp", session), world.mcp("/", await world.auth.jwt(user.id))];
+  const agent = await (await agentKey(world, user))();
+  await note(AGENT_KEY_SECRET, tail(agent.sessionId));
+  const callers = [
+    app.mcp(),
+    agent.mcp,
+    world.mcp("/internal/mcp", session),
+    world.mcp("/", await world.auth.jwt(user.id)),
+  ];
   for (const mcp of callers) {
     const item_id = await mcp.draft();
     const idempotency_key = key();
@@ -96,6 +105,7 @@ test("forged tokens wake no agent and leave nothing stored", async () => {
   const names = [`${known}:${grant}`, `${known}:${"g".repeat(16)}`, `nobody:${grant}`, `%zz:${grant}`, ":"];
   for (const token of [...names, `${"u".repeat(600)}:${grant}`].map((name) => `${name}:${secret}`)) {
     expect((await world.mcp("/mcp", token).call("list_items")).status).toBe(401);
+    expect((await world.mcp("/internal/mcp", `agent:${token}${"s".repeat(11)}`).call("list_items")).status).toBe(401);
     expect((await app.refresh(token)).error).toBe("invalid_grant");
     expect((await app.redeem(token)).error).toBe("invalid_grant");
     expect((await app.revoke(token)).status).toBe(200);
