@@ -21,7 +21,9 @@ const failure = (code: string) =>
 
 /** Fetches a caller-chosen URL: https on 443 only, from an allowlisted name with public addresses, at every hop. */
 export function download(link: string, config: Config, memory: Allowance) {
-  return withTimeout(Math.min(config.ENGINE_TIMEOUT_MS, MAX_DOWNLOAD), async (signal) => {
+  const ms = Math.min(config.ENGINE_TIMEOUT_MS, MAX_DOWNLOAD);
+  const deadline = Date.now() + ms;
+  return withTimeout(ms, async (signal) => {
     let url = URL.parse(link);
     for (let redirects = 0; url && redirects <= MAX_REDIRECTS; redirects++) {
       if (!(isAllowed(url, config.FILE_DOWNLOAD_HOSTS) && (await resolvesPublicly(url.hostname)))) break;
@@ -29,7 +31,7 @@ export function download(link: string, config: Config, memory: Allowance) {
         () => undefined,
       );
       if (response?.status === 200) {
-        const body = incoming(response);
+        const body = { ...incoming(response), deadline };
         const chunks = await receiveFile(body, config.MAX_FILE_BYTES, memory);
         if (!chunks) throw fileTooLarge(body.size, config.MAX_FILE_BYTES);
         return { chunks, type: response.headers.get("content-type") };

@@ -11,6 +11,7 @@ const MAX_WAIT = 30 * SECOND;
 interface Ticket {
   user: string;
   held: number;
+  /** For room that other users hold. */
   waiting: boolean;
   expiresAt: number;
 }
@@ -26,15 +27,16 @@ export class Allowance {
     this.#ticket = { user, held: 0, waiting: false, expiresAt: 0 };
   }
 
-  /** Whether another user's upload is waiting for room. */
+  /** Whether this call holds room for which another user's upload is waiting. */
   get inDemand() {
-    return tickets.values().some(({ user, waiting }) => waiting && user !== this.#ticket.user);
+    const own = this.#ticket;
+    return own.held > 0 && tickets.values().some(({ user, waiting }) => waiting && user !== own.user);
   }
 
   /** Takes `bytes` once all that this call has `toCome` would fit, so that unfinished uploads cannot deadlock. */
-  async take(bytes: number, toCome: number) {
+  async take(bytes: number, toCome: number, deadline = Number.POSITIVE_INFINITY) {
     const ticket = this.#ticket;
-    const giveUpAt = Date.now() + MAX_WAIT;
+    const giveUpAt = Math.min(deadline, Date.now() + MAX_WAIT);
     ticket.expiresAt = giveUpAt + 1.5 * MINUTE;
     tickets.add(ticket);
     while (!this.#fits(toCome)) {
@@ -45,10 +47,8 @@ export class Allowance {
           5,
         );
       }
-      ticket.waiting = true;
       await scheduler.wait(POLL_MS);
     }
-    ticket.waiting = false;
     ticket.held += bytes;
   }
 
@@ -70,6 +70,8 @@ export class Allowance {
     }
     // Alone, anything fits: an operator may allow files larger than the budget.
     const fits = (used: number, budget: number) => used === 0 || used + own.held + toCome <= budget;
-    return fits(byOthers, BUDGET) && fits(byThisUser, USER_BUDGET);
+    const isWithinShare = fits(byThisUser, USER_BUDGET);
+    own.waiting = isWithinShare && !fits(byOthers, BUDGET);
+    return isWithinShare && !own.waiting;
   }
 }

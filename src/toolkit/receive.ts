@@ -15,6 +15,8 @@ export interface Incoming {
   stream: ReadableStream<Uint8Array> | null;
   /** From Content-Length. A hint: the bytes are counted as they come. */
   size: number | undefined;
+  /** When to stop waiting for bytes or for room, in epoch milliseconds. */
+  deadline?: number;
 }
 
 export function declaredSize(headers: Headers) {
@@ -29,7 +31,7 @@ export const incoming = ({ body, headers }: Request | Response): Incoming => ({
 
 /** Reads a body and returns what `keep` makes of each chunk, or undefined as soon as it passes `limit`. A chunk's buffer is reused. */
 export async function receive<Piece>(
-  { stream, size }: Incoming,
+  { stream, size, deadline = Date.now() + MAX_TRANSFER }: Incoming,
   limit: number,
   keep: (chunk: Uint8Array) => Piece,
   memory?: Allowance,
@@ -40,19 +42,18 @@ export async function receive<Piece>(
   const reader = stream.getReader({ mode: "byob" });
   try {
     if (size !== undefined && size > limit) return undefined;
-    const giveUpAt = Date.now() + MAX_TRANSFER;
     let buffer: ArrayBufferLike = new ArrayBuffer(SMALL_BODY + 1);
     for (let total = 0; total <= limit; ) {
       const read: Promise<ReadableStreamReadResult<Uint8Array>> = reader.readAtLeast(
         buffer.byteLength,
         new Uint8Array(buffer),
       );
-      const { value } = await (memory ? unlessStalled(read, memory, giveUpAt) : read);
+      const { value } = await (memory ? unlessStalled(read, memory, deadline) : read);
       if (!value?.length) {
         if (total < (size ?? 0)) throw cutOff();
         return pieces;
       }
-      if (total > 0) await memory?.take(value.length, Math.max((size ?? limit) - total, value.length));
+      if (total > 0) await memory?.take(value.length, Math.max((size ?? limit) - total, value.length), deadline);
       total += value.length;
       pieces.push(keep(value));
       buffer = value.buffer;
@@ -74,9 +75,9 @@ export async function receiveText(body: Incoming, limit = SMALL_BODY) {
   return pieces && pieces.join("") + decoder.decode();
 }
 
-async function unlessStalled<Value>(step: Promise<Value>, memory: Allowance, giveUpAt: number) {
+async function unlessStalled<Value>(step: Promise<Value>, memory: Allowance, deadline: number) {
   const arrival = step.catch(() => null);
-  for (let waited = 0; waited < STALL && Date.now() < giveUpAt; waited += STALL_WHILE_OTHERS_WAIT) {
+  for (let waited = 0; waited < STALL && Date.now() < deadline; waited += STALL_WHILE_OTHERS_WAIT) {
     const value = await within(STALL_WHILE_OTHERS_WAIT, arrival);
     if (value) return value;
     if (value === null || memory.inDemand) break;

@@ -1,3 +1,4 @@
+import dns from "node:dns";
 import { expect, test } from "vitest";
 import { createWorld, ENGINE } from "../rig/world.ts";
 
@@ -8,12 +9,14 @@ async function uploader(user = world.user()) {
   const mcp = user.internal();
   const { upload_url } = await mcp.ok("create_upload_link", { item_id: await mcp.draft() });
   const put = (body) => world.send(`${upload_url}${crypto.randomUUID()}.jpg`, { method: "PUT", body });
-  /** Sends 9 of 10 MiB, and then nothing. */
+  /** Sends 9 of 10 MiB, and then nothing until `finish`. */
   async function stall() {
     const { readable, writable } = new FixedLengthStream(10 * MIB);
     const reply = put(readable);
-    await writable.getWriter().write(new Uint8Array(9 * MIB));
-    return { reply };
+    const writer = writable.getWriter();
+    await writer.write(new Uint8Array(9 * MIB));
+    const finish = () => Promise.allSettled([writer.write(new Uint8Array(MIB)), writer.close()]).then(() => reply);
+    return { reply, finish };
   }
   return { mcp, put, stall };
 }
@@ -35,6 +38,29 @@ test("large uploads beyond the budget wait their turn, and small calls do not wa
   isOpen = true;
   expect((await Promise.all(uploads)).map(({ status }) => status)).toEqual(Array(6).fill(201));
   expect(most).toBeLessThanOrEqual(3);
+});
+
+test("a sender's pause is forgiven while another user only waits behind their own upload", async () => {
+  const [paused, busy] = [await uploader(), await uploader()];
+  const { finish } = await paused.stall();
+  const first = await busy.stall();
+  const second = busy.put(new Uint8Array(10 * MIB));
+  await scheduler.wait(2500);
+  const replies = [await finish(), await first.finish(), await second];
+  expect(replies.map(({ status }) => status)).toEqual([201, 201, 201]);
+});
+
+test("a download that is out of time stops waiting for room", async () => {
+  const { mcp, stall } = await uploader();
+  const { finish } = await stall();
+  dns.promises = { resolve4: async () => ["93.184.215.14"], resolve6: async () => [] };
+  const file = { download_url: "https://chatgpt.com/file", file_id: "f" };
+  world.intercept(file.download_url, () => {
+    world.advance(39_900);
+    return new Response(new Uint8Array(10 * MIB));
+  });
+  expect((await mcp.call("create_item", { file, idempotency_key: "k" })).failure).toContain("Too many large uploads");
+  expect((await finish()).status).toBe(201);
 });
 
 test("stalled senders that fill the budget are dropped for another user's upload", async () => {
