@@ -44,7 +44,7 @@ export function confine(baseUrl: string, path: string) {
   const decoded = path.replace(/%(?:25)*(2e|2f|5c|3b|3f|23|00|09|0a|0d|20)/gi, (_, hex) =>
     String.fromCharCode(Number.parseInt(hex, 16)),
   );
-  if (!/^(\/[!-~]*)?$/.test(path) || /[?#\\]/.test(path) || /[/\\]\s*\.\s*\.?\s*($|[/\\;?#\0])/.test(decoded)) {
+  if (!/^(\/[!-~]*)?$/.test(path) || /[?#\\]/.test(path) || /[/\\]\s*\.\s*(\.\s*)?($|[/\\;?#\0])/.test(decoded)) {
     throw invalidInput(
       'A value that goes into a path may not be, or contain, a "." or ".." segment. Nothing was sent.',
     );

@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonSchema, parseJson } from "./json.ts";
 
 /** How models write "not set". */
 export const isPlaceholder = (value: unknown) =>
-  value == null || (typeof value === "string" && /^\s*(null|none|nil|undefined|n\/a)?\s*$/i.test(value));
+  value == null || (typeof value === "string" && /^(null|none|nil|undefined|n\/a)?$/i.test(value.trim()));
 
 /** `itemId`, `Item-ID` and `item_id` are one name. */
 export const bare = (name: string) => name.toLowerCase().replace(/[\s_-]/g, "");
