@@ -87,7 +87,7 @@ async function identify(chunks: Uint8Array[], offer: Offer) {
   const type = namedType([offer.type], offer.name) ?? (await sniffedType(chunks));
   if (!type) {
     throw new ToolError(
-      "unsupported_type",
+      "unknown_type",
       "Neither the name nor the content shows what type of file this is. Give it an extension or a Content-Type.",
     );
   }

@@ -4,6 +4,8 @@ import type { GrantBook } from "../grants/grant-book.ts";
 import { markUser } from "../grants/known-users.ts";
 import { AuthUnavailable } from "../identity/auth-fetch.ts";
 import { exchangeSession } from "../identity/session.ts";
+import { RateLimited } from "../limits/user-counters.ts";
+import { current, exhausted, plusOne, type Window } from "../limits/window.ts";
 import { digest, randomSecret, seal, unseal } from "../secrets.ts";
 import type { Records } from "../store/records.ts";
 import { MINUTE, SECOND } from "../time.ts";
@@ -43,6 +45,7 @@ export class UploadLinks {
   readonly #env: Env;
   readonly #records: Records;
   readonly #book: GrantBook;
+  #sessionChecks: Window | undefined;
 
   constructor(env: Env, records: Records, book: GrantBook) {
     this.#env = env;
@@ -109,12 +112,16 @@ export class UploadLinks {
       throw deadLink("link_revoked");
     }
     if (!credential.sessionToken) return maker;
-    const identity = await exchangeSession(configOf(this.#env), credential.sessionToken).catch((error) => {
+    // valuaid-auth limits the gateway as a whole, so reloading a link must not use up everyone's exchanges.
+    const config = configOf(this.#env);
+    const checks = current(this.#sessionChecks);
+    const over = exhausted(checks, config.RATE_CALLS_PER_MINUTE);
+    if (over) throw new RateLimited(over, "calls", false);
+    this.#sessionChecks = plusOne(checks);
+    const identity = await exchangeSession(config, credential.sessionToken).catch((error) => {
       throw error instanceof AuthUnavailable ? new Refusal("unavailable") : error;
     });
     if (identity?.user !== maker.user) throw deadLink("link_revoked");
     return { ...maker, credential: { kind: "bearer", jwt: identity.jwt, expiresAt: identity.expiresAt } };
   }
 }
-
-export type OpenLink = Awaited<ReturnType<UploadLinks["open"]>>;

@@ -36,7 +36,7 @@ export const base64File = (limit: number, description: string) =>
     .meta({ contentEncoding: "base64", description })
     .transform((text, context) => {
       const [framing = "", type] = text.slice(0, 512).match(/^\s*data:([^,]*?);\s*base64\s*,/i) ?? [];
-      const bytes = decode(text.slice(framing.length));
+      const bytes = decode(text.slice(framing.length).trim());
       if (bytes && bytes.length <= limit) return { chunks: bytes.length > 0 ? [bytes] : [], type };
       context.addIssue(
         bytes
@@ -79,7 +79,9 @@ async function fetchSource({ file, inline, filename, mime_type }: Sources, { con
 
 export async function loadPicture(sources: Sources, context: ToolContext) {
   const { chunks, name, type } = await fetchSource(sources, context);
-  return toUpload(chunks, pictureType(type ?? (await sniffedType(chunks))), name);
+  const found = type ?? (await sniffedType(chunks));
+  if (found) return toUpload(chunks, pictureType(found), name);
+  throw invalidInput(`These bytes are not a picture. Send a JPEG, PNG or WebP. ${USE_A_LINK}.`);
 }
 
 export async function loadDocument(sources: Sources, context: ToolContext) {

@@ -30,12 +30,14 @@ const ALIASES = new Map([
   ["image/pjpeg", "image/jpeg"],
   ["image/x-png", "image/png"],
   ["application/x-pdf", "application/pdf"],
+  ["application/csv", "text/csv"],
+  ["text/comma-separated-values", "text/csv"],
 ]);
 
 /** A MIME type without its parameters and in lower case. A bare extension, such as "PDF", is read as its type. */
 export function cleanType(given: string) {
-  const [type = ""] = given.toLowerCase().split(";");
-  const essence = type.trim();
+  const [type = ""] = given.split(";", 1);
+  const essence = type.trim().toLowerCase();
   if (!/^[\w!#$&^.+-]{1,127}\/[\w!#$&^.+-]{1,127}$/.test(essence)) return BY_EXTENSION.get(essence.replace(/^\./, ""));
   return ALIASES.get(essence) ?? essence;
 }
@@ -43,18 +45,20 @@ export function cleanType(given: string) {
 /** The first of `claims` that names a type, or else the type of the name's extension. */
 export function namedType(claims: (string | null | undefined)[], name: string | undefined) {
   const claimed = claims.map((claim) => claim && cleanType(claim)).find((type) => type && !NAMES_NOTHING.test(type));
-  return claimed || BY_EXTENSION.get(name?.toLowerCase().match(/\.(\w+)\s*$/)?.[1] ?? "");
+  const byName = BY_EXTENSION.get(name?.toLowerCase().match(/\.(\w+)\s*$/)?.[1] ?? "");
+  // Browsers on Windows give Excel's type to every CSV file.
+  return claimed === "application/vnd.ms-excel" && byName === "text/csv" ? byName : claimed || byName;
 }
 
 // Only the start is needed, and the library would otherwise unpack archives to tell them apart.
 export const sniffedType = async ([start = new Uint8Array()]: Uint8Array[]) =>
   (await fileTypeFromBuffer(start.subarray(0, 4100)).catch(() => undefined))?.mime;
 
-export function pictureType(type: string | undefined) {
-  if (type?.startsWith("image/")) return type;
+export function pictureType(type: string) {
+  if (type.startsWith("image/")) return type;
   throw new ToolError(
     "unsupported_type",
-    `The file is ${type ?? "of no known type"}, not a picture. Send a JPEG, PNG or WebP, or add this file as a document.`,
+    `The file is ${type}, not a picture. Send a JPEG, PNG or WebP, or add this file as a document.`,
   );
 }
 

@@ -24,7 +24,11 @@ const FAILURES: Record<string, [status: number, message?: string]> = {
   invalid_input: [400],
   stalled: [408],
   too_large: [413],
-  unsupported_type: [415],
+  unknown_type: [415],
+  unsupported_type: [
+    415,
+    "ValuAid does not take this type of file. Send an item photo as JPEG, PNG or WebP, and a document as PDF.",
+  ],
   busy: [503],
   no_credits: [402, "The ValuAid account is out of credits, so this file was not added."],
   not_found: [403, "This item can no longer be changed through this link."],
@@ -80,7 +84,8 @@ async function withLink<Value>(
 
 export const uploadRoutes = new Hono<{ Bindings: Env }>()
   .options("/*", () => preflight("GET, PUT, POST, OPTIONS", "content-type, idempotency-key"))
-  .get("/:code", async ({ req, env }) => {
+  // Chats often take the full stop or bracket after a link for a part of it.
+  .get("/:code/:tail?", async ({ req, env }) => {
     const { PUBLIC_URL, MAX_FILE_BYTES } = configOf(env);
     const code = req.param("code");
     const opened = await withLink(env, code, async ({ user, expiresAt }) => ({
@@ -99,8 +104,9 @@ export const uploadRoutes = new Hono<{ Bindings: Env }>()
       maxFileBytes: MAX_FILE_BYTES,
     });
   })
-  .on(["PUT", "POST"], "/:code/:name?", async ({ req, env }) => {
-    const { code, name } = req.param();
+  // A name may come with folders, or with a second slash, as in "$URL/photo.jpg".
+  .on(["PUT", "POST"], ["/:code", "/:code/:name{.+}"], async ({ req, env }) => {
+    const { code, name } = req.param() as { code: string; name?: string };
     const outcome = await withLink(env, code, ({ user }) => {
       const offer = offerOf(req.raw, name);
       return atAgent(env, user, async (agent) => agent.upload(code, offer, incoming(req.raw)), 0);

@@ -97,6 +97,7 @@ browserTest("a refused file gets a new key with its new kind", async () => {
   await choose(await photo(tab, "scan.png"));
   await press("Send 1 file");
   await sees(markup);
+  expect(await tab.getByRole("button", { name: "Retry" }).count()).toBe(0);
   await tab.getByRole("radio", { name: "Document" }).check();
   await press("Send 1 file");
   await sees("1 file sent");

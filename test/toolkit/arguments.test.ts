@@ -38,6 +38,7 @@ test.for([
   ["list_items", { limit: "many" }, "limit must be a number"],
   ["list_items", { scope: "all" }, "scope must be one of accessible, owned"],
   ["list_items", { q: "x".repeat(201) }, "q must be at most 200 characters"],
+  ["list_items", { q: `${" ".repeat(2e6)}x` }, "q must be at most 200 characters"],
   ["list_items", { cursor: "x".repeat(513) }, "cursor must be at most 512 characters"],
   ["list_items", { query: "vase" }, "query is not a parameter: use q,"],
   ["list_items", [1], "arguments must be an object"],
@@ -51,7 +52,8 @@ test.for([
   ["answer_question", { ...write, question_id: id, text: "x".repeat(8001) }, "text must be at most 8000"],
   ["add_picture", write, "One of file and image_base64 is required"],
   ["add_picture", { ...write, image_base64: "<the photo>" }, /image_base64 is not valid base64.*create_upload_link/],
-  ["add_picture", { ...write, image_base64: btoa("not a picture") }, "not a picture"],
+  ["add_picture", { ...write, image_base64: "/home/me/photo" }, /not a picture.*create_upload_link/],
+  ["add_picture", { ...write, image_base64: btoa("%PDF-1.7") }, "application/pdf, not a picture"],
   ["add_picture", { ...write, image_base64: "AAAA", filename: "x".repeat(121) }, "filename must be at most 120"],
   [
     "add_picture",

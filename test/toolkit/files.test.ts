@@ -27,6 +27,7 @@ test.for([
   ["unpadded", base64.replace(/=+$/, "")],
   ["URL-safe", photo.toString("base64url")],
   ["wrapped", ` ${base64.replace(/.{8}/g, "$&\r\n")}\n`],
+  ["read from a file with a byte order mark", `\ufeff${base64}\r\n`],
   ["a data URL", `data:image/jpeg;base64,${base64}`],
   ["a data URL in capitals, with a parameter", `DATA:IMAGE/JPG;name=a.jpg;BASE64, ${base64}`],
   ["a data URL without a type", `data:;base64,${base64}`],

@@ -43,8 +43,12 @@ test("the page shows the item's title as text, reads nothing else, and sends no 
 test.for([
   ["IMG_1.JPG", jpeg(), {}, "pictures", { filename: "IMG_1.JPG", mime_type: "image/jpeg" }],
   ["", jpeg(), {}, "pictures", { filename: "upload.jpg" }],
+  ["/front.jpg", jpeg(), {}, "pictures", { filename: "front.jpg" }],
+  ["scans/2024/till.pdf", PDF, {}, "documents", { filename: "till.pdf" }],
   ["scan", PDF, { "content-type": "application/x-www-form-urlencoded" }, "documents", { mime_type: "application/pdf" }],
   ["notes", "words", { "content-type": "TEXT/Plain; charset=UTF-8" }, "documents", { mime_type: "text/plain" }],
+  ["prices.CSV", "a;b", { "content-type": "application/vnd.ms-excel" }, "documents", { mime_type: "text/csv" }],
+  ["prices", "a;b", { "content-type": "text/comma-separated-values" }, "documents", { mime_type: "text/csv" }],
   [encodeURIComponent("花瓶 100%.jpeg"), jpeg(), {}, "pictures", { filename: "花瓶 100%.jpeg" }],
   [
     "?kind=Document&filename=till+roll.jpg",
@@ -66,7 +70,7 @@ test("a bad upload is told why, and neither reaches the engine nor uses up the l
     ["a.jpg", new Uint8Array(200_001), {}, 413, "limit is 200000 bytes"],
     ["a.jpg", "", {}, 400, "empty"],
     ["mystery", Buffer.from("???"), {}, 415, "extension or a Content-Type"],
-    ["a.pdf?kind=picture", PDF, {}, 415, "not a picture"],
+    ["a.pdf?kind=picture", PDF, {}, 415, "JPEG, PNG or WebP"],
     ["a.jpg?kind=video", jpeg(), {}, 400, "picture or document"],
     ["a.jpg", jpeg(), { "content-type": "multipart/form-data; boundary=x" }, 400, "curl -T"],
     ["a.jpg", jpeg(), { "idempotency-key": "k".repeat(256) }, 400, "Idempotency-Key"],
@@ -111,6 +115,18 @@ test("uploads count as the user's own writes", async () => {
   for (let n = 1; n < 30; n++) await mcp.draft();
   const refused = await link.put();
   expect([refused.status, refused.headers.get("x-ratelimit")]).toEqual([429, expect.stringContaining("l=30;r=0")]);
+});
+
+test("a link opens with the chat's punctuation on its end", async () => {
+  const { upload_url } = await linkFrom(world.user().internal());
+  for (const tail of [").", "**"]) expect(await (await world.send(upload_url + tail)).text()).toContain("vase");
+});
+
+test("reloading a link without end does not flood valuaid-auth", async () => {
+  const { upload_url } = await linkFrom(world.user().internal());
+  const pages = await Promise.all(Array.from({ length: 70 }, () => world.send(upload_url)));
+  expect(pages.filter(({ status }) => status === 429)).toHaveLength(10);
+  expect(world.sent(`${AUTH}/api/auth/token`)).toHaveLength(60);
 });
 
 test("the first file answers the link's question, and the others are plain evidence", async () => {

@@ -66,7 +66,7 @@ export function ItemCard({ result }: { result: Fields }) {
 const knownState = (state: unknown) => (Object.hasOwn(states, String(state)) ? (state as State) : "in_progress");
 
 function stateOf(item: Fields): State {
-  const status = isFields(item.consolidation) ? item.consolidation.status : undefined;
+  const status = isFields(item.consolidation) && String(item.consolidation.status).toLowerCase();
   if (status === "completed" || status === "failed") return status;
   if (Number(item.open_question_count) > 0) return "needs_answers";
   return status === "idle" ? "not_started" : "in_progress";

@@ -76,6 +76,7 @@ function Progress({ upload, queue }: Props) {
       return <p class="toned warn">ValuAid asked for a pause. Trying again in {upload.secondsToRetry} s.</p>;
     case "failed":
       if (queue.dead) return <p class="toned error">{upload.mayHaveArrived ? "May not have arrived." : "Not sent."}</p>;
+      if (upload.isRefused) return null;
       return (
         <button class="button small" type="button" aria-label={`Retry ${name}`} onClick={() => queue.send([upload])}>
           Retry

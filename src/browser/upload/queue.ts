@@ -18,6 +18,8 @@ export interface Upload extends Prepared {
   secondsToRetry?: number;
   /** A try ended without a clear answer. Its kind now stays as it is, or it could be charged twice. */
   mayHaveArrived?: boolean;
+  /** The file itself was refused, so the same request would be again. */
+  isRefused?: boolean;
 }
 
 const sentAtOnce = 2;
@@ -135,10 +137,11 @@ export class Queue {
       return this.#update(upload, { status: "sent" });
     }
     const isDead = status === 404 || status === 410;
+    const isRefused = [400, 413, 415, 422].includes(status);
     if (isDead) this.dead = message;
     // The rest would be refused for the same reason.
     if (isDead || status === 402) for (const other of this.having("queued")) other.status = "ready";
-    this.#update(upload, { status: "failed", problem: isDead ? undefined : message });
+    this.#update(upload, { status: "failed", problem: isDead ? undefined : message, isRefused });
   }
 }
 
