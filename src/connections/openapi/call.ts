@@ -19,7 +19,7 @@ interface Input {
   body?: Json;
 }
 
-const schemaIn = (document: Json, schema: unknown) => inline(document, schema, { ...FOR_CHECKING, oneOfAs: "anyOf" });
+const schemaIn = (document: Json, schema: unknown) => inline(document, schema, { ...FOR_CHECKING, isLenient: true });
 
 /** Checks a model's input against the document, and builds the request. */
 export function requestFor(document: Json, operation: Operation, input: Input): HttpRequest {

@@ -46,7 +46,7 @@ export function describeOperation(document: Json, operation: Operation) {
   const response = mediaOf(resolve(document, responses[success]), JSON_MEDIA);
 
   for (let share = 1; ; share /= 2) {
-    const shown = (schema: unknown, size: number) => inline(document, schema, { size, repeats: 1, oneOfAs: "oneOf" });
+    const shown = (schema: unknown, size: number) => inline(document, schema, { size, repeats: 1 });
     const kept = parameters.slice(0, Math.floor(share * 2 ** 16));
     const described = {
       ...headingOf(operation),

@@ -33,11 +33,14 @@ export interface Bounds {
   size: number;
   /** How often a circular schema is unrolled. */
   repeats: number;
-  /** Published documents often have `oneOf` branches that overlap, so that no value could fit exactly one. */
-  oneOfAs: "oneOf" | "anyOf";
+  /**
+   * For checking against a published document. Its `oneOf` branches often overlap, so that no value could fit exactly one,
+   * and a `pattern` of its may take exponential time. The service still checks both.
+   */
+  isLenient?: boolean;
 }
 
-export const FOR_CHECKING: Bounds = { size: 400_000, repeats: 4, oneOfAs: "oneOf" };
+export const FOR_CHECKING: Bounds = { size: 400_000, repeats: 4 };
 
 /** `schema` as a JSON Schema 2020-12 tree without references, as deep as `bounds` allow. */
 export function inline(root: unknown, schema: unknown, bounds: Bounds): JsonSchema {
@@ -50,7 +53,7 @@ export function inline(root: unknown, schema: unknown, bounds: Bounds): JsonSche
   return deepest;
 }
 
-function inlineTo(maxDepth: number, root: unknown, top: unknown, { size, repeats, oneOfAs }: Bounds) {
+function inlineTo(maxDepth: number, root: unknown, top: unknown, { size, repeats, isLenient }: Bounds) {
   let room = size;
   let isWhole = true;
 
@@ -65,6 +68,7 @@ function inlineTo(maxDepth: number, root: unknown, top: unknown, { size, repeats
     const out: Json = {};
     for (const [key, value] of Object.entries(node)) {
       const child = (each: unknown) => visit(each, SAME_VALUE.test(key) ? depth : depth + 1, trail);
+      if (key === "pattern" && isLenient) continue;
       if (PLAIN.test(key)) out[key] = key === "description" ? String(value).slice(0, 600) : value;
       else if (key === "additionalProperties" && typeof value === "boolean") out[key] = value;
       else if (BY_NAME.test(key) && isObject(value)) {
@@ -72,7 +76,9 @@ function inlineTo(maxDepth: number, root: unknown, top: unknown, { size, repeats
         out[key] = Object.fromEntries(entries.map(([name, each]) => [name, child(each)]));
         room -= entries.map(([name]) => name).join('"":,').length;
       } else if (SAME_VALUE.test(key) || INNER_VALUE.test(key)) {
-        out[key === "oneOf" && !node.anyOf ? oneOfAs : key] = Array.isArray(value) ? value.map(child) : child(value);
+        out[key === "oneOf" && isLenient && !node.anyOf ? "anyOf" : key] = Array.isArray(value)
+          ? value.map(child)
+          : child(value);
       } else continue;
       room -= key.length + 4 + (PLAIN.test(key) ? JSON.stringify(out[key] ?? null).length : 0);
     }
@@ -130,6 +136,8 @@ function modernise(node: Json, isNullable: boolean) {
     if (typeof node[exclusive] !== "number") delete node[exclusive];
   }
   if (!isRegex(node.pattern)) delete node.pattern;
+  // The validator's own expression for "url" takes minutes over a few dozen letters.
+  if (node.format === "url") node.format = "uri";
   if (!Array.isArray(node.enum)) delete node.enum;
   const properties = node.properties as Record<string, Json> | undefined;
   if (Array.isArray(node.required)) node.required = node.required.filter((name) => !properties?.[name]?.readOnly);

@@ -45,6 +45,7 @@ const world = await createWorld({
           },
         },
         count: tool("/count", { of: { type: "object", additionalProperties: { type: "integer" } } }),
+        preview: tool("/preview", { link: { type: "string", format: "url" } }),
         audit: tool("/audit", {}, { doors: ["internal"] }),
       },
       resources: {
@@ -106,6 +107,7 @@ test.for([
   ["price", { skus: ["x".repeat(200_000)] }, "the limit is 100000"],
   ["count", { of: { "100% é": "x", "\ud800": "x" } }, "of.100% é must be a whole number"],
   ["get_order", JSON.parse('{"id":"7","__proto__":{"a":1}}'), "__proto__ is not a parameter"],
+  ["preview", { link: `https://${"a".repeat(100)} x` }, "link must match the uri format"],
   ["get_order", {}, "id is required"],
   ["get_order", { id: " " }, "id must not be empty"],
   ["add_note", { id: "7" }, "idempotency_key is required"],

@@ -68,6 +68,14 @@ test.for([
   expect(data?.body).toBe(reached && HOST + reached);
 });
 
+test("a document's patterns are shown but left to the service, since one could run for hours", async () => {
+  const schema = { type: "string", pattern: "^(a+)+$" };
+  publish(documentOf({ "/a": { get: { operationId: "a", parameters: [{ name: "q", in: "query", schema }] } } }));
+  const mcp = world.user().internal();
+  expect((await mcp.ok("describe_operation", { operation_id: "a" })).parameters).toMatchObject([{ schema }]);
+  expect((await mcp.ok("call_operation", { operation_id: "a", query: { q: `${"a".repeat(60)}!` } })).status).toBe(200);
+});
+
 test("a YAML document works, with its anchors", async () => {
   publish("openapi: 3.0.0\nx: &read\n  get: {}\npaths:\n  /api/a: *read\n  /api/b:\n    <<: *read\n");
   expect(await idsOf(world.user().internal())).toEqual(["GET /api/a", "GET /api/b"]);
