@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // Runs a command with a new enough Node and this project's packages, installing either if it is missing.
+import { WRANGLER_OFFLINE } from "./launcher/offline.js";
 import { prepare } from "./launcher/prepare.js";
 import { run } from "./launcher/spawn.js";
 
@@ -10,4 +11,5 @@ if (!program) {
 }
 
 await prepare({ devPackages: true });
+Object.assign(process.env, WRANGLER_OFFLINE);
 process.exit(await run(program, args));

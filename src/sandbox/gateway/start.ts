@@ -3,16 +3,13 @@ import { delimiter, dirname } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { fileURLToPath } from "node:url";
+import { WRANGLER_OFFLINE } from "../../../bin/launcher/offline.js";
 import type { Job, Report } from "./child.ts";
 
 const STOP_GRACE_MS = 5000;
 
 const WRANGLER_SWITCHES = {
-  WRANGLER_SEND_METRICS: "false",
-  WRANGLER_SEND_ERROR_REPORTS: "false",
-  WRANGLER_HIDE_BANNER: "true",
-  WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
-  CLOUDFLARE_CF_FETCH_ENABLED: "false",
+  ...WRANGLER_OFFLINE,
   CLOUDFLARE_LOAD_DEV_VARS_FROM_DOT_ENV: "false",
   // Each of these would print or store request URLs, which hold upload codes and OAuth codes.
   WRANGLER_LOG: "error",
