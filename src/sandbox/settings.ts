@@ -12,12 +12,14 @@ function localDefaults(port: number, authUrl?: string) {
     PUBLIC_URL: urls.gateway,
     ENGINE_API_URL: urls.engine,
     VALUAID_AUTH_URL: urls.auth,
-    VALUAID_AUTH_ISSUER: bare(authUrl ?? urls.auth),
+    VALUAID_AUTH_ISSUER: (authUrl ?? urls.auth).trim().replace(/\/+$/, ""),
     VALUAID_CLIENT_ID: CLIENT_ID,
+    // Empty, to hide any in wrangler.jsonc: the local valuaid-auth is set up from these, and would refuse others.
+    VALUAID_RESOURCE: "",
+    VALUAID_CONNECTOR_SCOPES: "",
   };
 }
 
-const bare = (url: string) => url.trim().replace(/\/+$/, "");
 const only = (vars: Vars, keep: (name: string, value: string) => boolean) =>
   Object.fromEntries(Object.entries(vars).filter(([name, value]) => value?.trim() && keep(name, value)));
 
@@ -45,14 +47,16 @@ export function readSettings(env: Vars, cwd: string) {
   const port = readPort(env, cwd);
   const overrides = only(given, (name) => SETTING_NAMES.includes(name));
   const vars = { ...localDefaults(port, overrides.VALUAID_AUTH_URL), ...overrides };
-  parseConfig(vars);
+  const config = parseConfig(vars);
   return {
     port,
     vars,
-    publicUrl: new URL(vars.PUBLIC_URL).origin,
-    authUrl: bare(vars.VALUAID_AUTH_URL),
-    engineUrl: bare(vars.ENGINE_API_URL),
-    issuer: vars.VALUAID_AUTH_ISSUER.trim(),
+    publicUrl: config.PUBLIC_URL,
+    authUrl: config.VALUAID_AUTH_URL,
+    engineUrl: config.ENGINE_API_URL,
+    issuer: config.VALUAID_AUTH_ISSUER,
+    resources: [...new Set([config.PUBLIC_URL, `${config.PUBLIC_URL}/mcp`, config.VALUAID_RESOURCE])],
+    connectorScopes: config.VALUAID_CONNECTOR_SCOPES,
     // A folder per port, so that PORT alone is enough to run a second stack.
     dataDir: resolve(cwd, given.DATA_DIR ?? (port === DEFAULT_PORT ? ".data" : `.data/port-${port}`)),
     credits: wholeNumber(given, "SANDBOX_CREDITS", 0, 1e9),

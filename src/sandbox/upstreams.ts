@@ -10,7 +10,7 @@ import { emptyState } from "./engine/model.ts";
 import type { Settings } from "./settings.ts";
 
 export interface UpstreamOptions extends TokenOptions {
-  /** The JWT audiences that the engine accepts. By default `valuaid-api` and the gateway's two resources. */
+  /** The JWT audiences that the engine accepts. By default `valuaid-api` and the gateway's resources. */
   engineAudiences?: string[];
   /** Sees a copy of each request first. A Response that it returns is sent in place of the service's own. */
   onRequest?(service: "auth" | "engine", request: Request): unknown;
@@ -18,15 +18,15 @@ export interface UpstreamOptions extends TokenOptions {
 
 /** The request handlers of the local valuaid-auth and engine, over their state in DATA_DIR. */
 export async function createUpstreams(settings: Settings, secret: string, options: UpstreamOptions) {
-  const { port, dataDir, authUrl, issuer, publicUrl, jobMs, credits } = settings;
-  const { onRequest, engineAudiences: audience = ["valuaid-api", publicUrl, `${publicUrl}/mcp`] } = options;
+  const { port, dataDir, authUrl, issuer, resources, jobMs, credits } = settings;
+  const { onRequest, engineAudiences: audience = ["valuaid-api", ...resources] } = options;
 
   const statePath = join(dataDir, "engine.json");
   const state = readRecord(statePath, emptyState());
 
   const database = new DatabaseSync(join(dataDir, "auth.sqlite"));
   database.exec("pragma journal_mode = wal; pragma synchronous = normal");
-  const auth = await createAuth({ ...options, database, secret, url: authUrl, issuer, publicUrl });
+  const auth = await createAuth({ ...options, ...settings, database, secret });
 
   // The engine trusts whichever valuaid-auth the gateway has been pointed at.
   const keys: JWTVerifyGetKey =

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
+import { decodeJwt } from "jose";
 import { expect, test } from "vitest";
 import { browser, connector } from "../support/connector.ts";
 import { generations, mcpClient } from "../support/mcp.ts";
@@ -10,7 +11,23 @@ const { CONNECTIONS } = parseEnv(manual.match(/```sh\n(CONNECTIONS=.*?)```/s)[1]
 const calls = Array.from(manual.matchAll(/^call (\w+) '(.*)'$/gm), ([, name, args]) => [name, JSON.parse(args)]);
 
 const port = await freePort();
-const stack = useStack({ env: { PORT: String(port), CONNECTIONS: CONNECTIONS.replace(":8789", `:${port + 2}`) } });
+const envelope = { VALUAID_CONNECTOR_SCOPES: "engine:connector", VALUAID_RESOURCE: "https://production.example.com" };
+let lastJwt: string;
+const stack = useStack({
+  env: { PORT: String(port), CONNECTIONS: CONNECTIONS.replace(":8789", `:${port + 2}`), ...envelope },
+  onRequest(service, { headers }) {
+    if (service === "engine") lastJwt = headers.get("authorization").slice("Bearer ".length);
+  },
+});
+
+test("a connector's JWT carries the operator's scopes and audience to the engine", async () => {
+  const { gateway, auth } = stack.urls;
+  const person = browser(fetch, [gateway, auth], await stack.newAccount());
+  await (await connector(fetch, gateway).connect(person)).mcp().ok("list_items");
+  const { scope, aud } = decodeJwt(lastJwt);
+  expect(scope.split(" ")).toContain(envelope.VALUAID_CONNECTOR_SCOPES);
+  expect([aud].flat()).toContain(envelope.VALUAID_RESOURCE);
+});
 
 test.for(generations.flatMap((generation) => ["public", "internal"].map((door) => [door, generation])))(
   "the manual's example works as written (%s, %s)",

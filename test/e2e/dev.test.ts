@@ -94,8 +94,11 @@ test.for([0, 1, 2])("a taken port is named (PORT + %i)", async (offset) => {
   expect(output).toMatch(new RegExp(`^Port ${port + offset} is in use.*set PORT`));
 });
 
-test("a bad setting is named before anything starts", async () => {
-  const { exited, output } = await dev({ RATE_CALLS_PER_MINUTE: "lots" });
-  expect(await exited).toBe(1);
-  expect(output).toMatch(/^Bad setting RATE_CALLS_PER_MINUTE.*\n$/);
+test.for([
+  [{ RATE_CALLS_PER_MINUTE: "lots" }, /^Bad setting RATE_CALLS_PER_MINUTE.*\n$/],
+  [{ CONNECTIONS: '{"shop":{}}' }, /^Bad setting CONNECTIONS.shop.url: is required/m],
+])("a bad setting is named, and the stack is not called ready (%j)", async ([env, message]) => {
+  const run = await dev(env);
+  expect(run.output).not.toContain("ready");
+  expect([await run.exited, run.output]).toEqual([1, expect.stringMatching(message)]);
 });

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { DEMO_EMAIL, DEMO_PASSWORD, OTHER_EMAIL } from "../../sandbox/demo.ts";
 import type { Stack } from "../../sandbox/stack.ts";
+import { bodyOf, request } from "../gateway/http.ts";
 import { commandLineAnywhere, packagePath } from "../terminal.ts";
 
 const HELP = `
@@ -51,6 +52,13 @@ export const dev = new Command("dev")
     const stack = await startStack({ watch });
     // Not `once`: Ctrl-C arrives twice, from the terminal and through the launcher.
     const signalled = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+    // Declarations and allowlists are checked by the Worker alone, and may come from wrangler.jsonc.
+    const health = await request(`http://localhost:${stack.port}/health`);
+    if (health.status === 503) {
+      const { error_description } = await bodyOf(health);
+      await stack.stop();
+      throw new Error(String(error_description));
+    }
     console.log(welcome(stack));
 
     const signal = await Promise.race([signalled, stack.gatewayExited]);

@@ -5,7 +5,7 @@ import { expiredPage, loginPage, signedInPage } from "./login-page.ts";
 
 export async function createAuth(options: AuthOptions) {
   const auth = await createBetterAuth(options);
-  const { origin } = new URL(options.url);
+  const { origin } = new URL(options.authUrl);
   const app = new Hono();
 
   /** Better Auth takes Node's fetch for a browser and demands an Origin, which a browser's POST always has. */

@@ -15,19 +15,21 @@ export interface TokenOptions {
 export interface AuthOptions extends TokenOptions {
   database: DatabaseSync;
   secret: string;
-  url: string;
+  authUrl: string;
   issuer: string;
   publicUrl: string;
+  resources: string[];
+  connectorScopes: string[];
 }
 
-const SCOPES = ["openid", "profile", "email", "offline_access"];
-
 export async function createBetterAuth(options: AuthOptions) {
-  const { database, secret, url, issuer, publicUrl, tokenSeconds = 300, refreshTokenReuseInterval = 0 } = options;
+  const { database, secret, authUrl, issuer, publicUrl, resources, connectorScopes } = options;
+  const { tokenSeconds = 300, refreshTokenReuseInterval = 0 } = options;
+  const scopes = ["openid", "profile", "email", "offline_access", ...connectorScopes];
   const config = {
     database,
     secret,
-    baseURL: new URL(url).origin,
+    baseURL: new URL(authUrl).origin,
     telemetry: { enabled: false },
     logger: { level: "error" },
     // Both follow NODE_ENV unless they are set, and tests must meet the same server as `npm run dev`.
@@ -44,8 +46,8 @@ export async function createBetterAuth(options: AuthOptions) {
         loginPage: "/login",
         // Never shown: the only client skips consent.
         consentPage: "/login",
-        scopes: SCOPES,
-        resources: [publicUrl, `${publicUrl}/mcp`],
+        scopes,
+        resources,
         enforcePerClientResources: false,
         accessTokenExpiresIn: tokenSeconds,
         refreshTokenReuseInterval,
@@ -67,7 +69,7 @@ export async function createBetterAuth(options: AuthOptions) {
     clientId: CLIENT_ID,
     name: "ValuAid MCP gateway",
     redirectUris: [`${publicUrl}/callback`],
-    scopes: SCOPES,
+    scopes,
     grantTypes: ["authorization_code", "refresh_token"],
     responseTypes: ["code"],
     tokenEndpointAuthMethod: "none",
