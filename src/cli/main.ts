@@ -21,15 +21,19 @@ Exit codes:
   0 done, 1 failed, 2 bad usage or file, 3 not signed in, 4 valuation unfinished`;
 
 const program = new Command(manifest.name).description(manifest.description).version(manifest.version).exitOverride();
-const commands = [dev, value, login, logout, stdio, doctor, key];
-for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
+for (const command of [dev, value, login, logout, stdio, doctor, key]) {
+  program.addCommand(command.copyInheritedSettings(program));
+}
 
 try {
   await program.addHelpText("after", HELP).parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exit(error.exitCode && EXIT.bad_input);
-  const { code, message } = error instanceof Failure ? error : new Failure("failed", (error as Error).message);
-  note(message);
-  if (commands.some((command) => command.getOptionValue("json"))) printJson({ error: { code, message } });
+  // Commander has printed its own errors, and throws after --help too.
+  const isUsage = error instanceof CommanderError;
+  if (isUsage && error.exitCode === 0) process.exit();
+  const { message } = error as Error;
+  const code = error instanceof Failure ? error.code : isUsage ? "bad_input" : "failed";
+  if (!isUsage) note(message);
+  if (process.argv.includes("--json")) printJson({ error: { code, message } });
   process.exitCode = EXIT[code];
 }

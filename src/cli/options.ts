@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
+import { isLoopback } from "../config.ts";
 import { localUrls } from "../sandbox/demo.ts";
-
-export const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+import { readPort } from "../sandbox/settings.ts";
 
 /** Takes a bare host too, and any of the gateway's MCP URLs. */
 export function parseUrl(given: string) {
@@ -11,8 +11,8 @@ export function parseUrl(given: string) {
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new InvalidArgumentError("Give the gateway's address, such as https://mcp.example.com.");
   }
-  if (!hasScheme && isLoopback(url)) url.protocol = "http:";
-  if (url.protocol === "http:" && !isLoopback(url)) {
+  if (!hasScheme && isLoopback(url.href)) url.protocol = "http:";
+  if (url.protocol === "http:" && !isLoopback(url.href)) {
     throw new InvalidArgumentError("Use https: tokens would cross the network in the clear.");
   }
   return url;
@@ -23,13 +23,15 @@ export const urlOption = () =>
 
 export const jsonOption = () => new Option("--json", "print the result as JSON");
 
-export async function gatewayUrl({ url }: { url?: URL }) {
-  if (url) return url;
-  const { readPort } = await import("../sandbox/settings.ts");
-  return new URL(localUrls(readPort(process.env, process.cwd())).gateway);
-}
+export const gatewayUrl = ({ url }: { url?: URL }) =>
+  url ?? new URL(localUrls(readPort(process.env, process.cwd())).gateway);
 
 export const repeatable = (value: string, earlier: string[] = []) => [...earlier, value];
+
+export const matching = (pattern: RegExp, advice: string) => (text: string) => {
+  if (pattern.test(text.trim())) return text.trim();
+  throw new InvalidArgumentError(advice);
+};
 
 export const wholeNumber = (max: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) > 0 && Number(text) <= max) return Number(text);

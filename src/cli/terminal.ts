@@ -27,5 +27,6 @@ export const packagePath = (path: string) => fileURLToPath(new URL(`../../${path
 export const commandLineAnywhere = (...words: string[]) =>
   shellLine("node", packagePath("bin/valuaid-mcp.js"), ...words);
 
-/** One of our own commands, ready to paste. */
-export const commandLine = (...words: string[]) => shellLine("npx", "valuaid-mcp", ...words);
+/** One of our own commands, started as this one was. Where npx cannot find us, it offers a stranger's package. */
+export const commandLine = (...words: string[]) =>
+  process.env.npm_command === "exec" ? shellLine("npx", "valuaid-mcp", ...words) : commandLineAnywhere(...words);

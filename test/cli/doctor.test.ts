@@ -25,7 +25,7 @@ describe("on a sound stack", () => {
   }
 
   test("it passes with no setup", async () => {
-    const { code, stdout } = await (await machine()).run("doctor", stack.urls.gateway);
+    const { code, stdout } = await (await machine({ PORT: stack.port })).run("doctor");
     expect(stdout).toMatch(/^OK +sign-in:.*^OK +list_items:.* 0 failed, 0 warned/ms);
     expect(code).toBe(0);
   });
@@ -68,7 +68,7 @@ describe("on a sound stack", () => {
   });
 
   test("it names a wrong PUBLIC_URL", async () => {
-    const result = await (await machine()).json("doctor", `http://127.0.0.1:${stack.port}`);
+    const result = await (await machine()).json("doctor", "--url", `http://127.0.0.1:${stack.port}`);
     expect(having("fail", result)).toEqual(matching(`${stack.urls.gateway}.*PUBLIC_URL is not this address`));
   });
 

@@ -23,3 +23,12 @@ test("help names every command, and a mistake exits with 2", async () => {
   });
   expect(mistake).toMatchObject({ code: 2, stderr: expect.stringContaining("Did you mean --answer") });
 });
+
+test.for([
+  [["value", "--timeout", "0"], "whole number"],
+  [["value", "--item", "12"], "whole UUID"],
+  [["key", "--user", "ann@example.test"], "not your email"],
+])("with --json a mistake is JSON too (%j)", async ([args, advice]) => {
+  const error = { code: "bad_input", message: expect.stringContaining(advice) };
+  expect(await (await machine()).json(...args)).toMatchObject({ code: 2, error });
+});

@@ -103,7 +103,7 @@ test("a bridge says how to sign in, and takes up a login that is made or renewed
   const account = await login.person.go(`${stack.urls.gateway}/account`);
   const [, csrf] = account.text.match(/name="csrf" value="([^"]+)"/);
   await login.person.post(`${stack.urls.gateway}/account/disconnect-all`, { csrf });
-  expect(await bridge.list()).toMatchObject(refused("has ended. Sign in again with: npx valuaid-mcp login"));
+  expect(await bridge.list()).toMatchObject(refused(`has ended. Sign in again with: node ${bin} login`));
 });
 
 test("an outage is answered and keeps the login, and a token that is still good goes on being used", async () => {

@@ -9,6 +9,8 @@ import { browser } from "../support/connector.ts";
 import { tempDir } from "../support/stack.ts";
 
 export const bin = fileURLToPath(new URL("../../bin/valuaid-mcp.js", import.meta.url));
+// Without the launcher and its loader, which are a third of a command's time.
+const main = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
 export const vase = fileURLToPath(new URL("../../samples/vase.jpg", import.meta.url));
 
 export const eventually = (look) => vi.waitFor(look, { timeout: 50_000 });
@@ -33,7 +35,7 @@ export async function machine(environment = {}) {
     started.push(run);
     return run;
   }
-  const start = (...args) => launch(process.execPath, [bin, ...args]);
+  const start = (...args) => launch(process.execPath, [main, ...args]);
   const run = (...args) => start(...args).done;
 
   async function json(...args) {

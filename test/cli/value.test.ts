@@ -19,8 +19,7 @@ async function user(kind = "sessionToken") {
   return { ...(await machine({ PORT: stack.port, VALUAID_TOKEN })), listed };
 }
 
-const offeredArguments = (stderr) => stderr.match(/run: npx valuaid-mcp (.*)/)[1];
-const resume = (me, stderr) => me.launch("sh", ["-c", `${shellLine("node", bin)} ${offeredArguments(stderr)}`]).done;
+const resume = (me, stderr) => me.launch("sh", ["-c", stderr.match(/run: (.*)/)[1]]).done;
 
 test("on the local stack a photo is valued with no login, and is called simulated", async () => {
   const { run } = await machine({ PORT: stack.port });
@@ -31,10 +30,10 @@ test("on the local stack a photo is valued with no login, and is called simulate
 });
 
 test("another gateway needs a login, and one that is down or not https is named", async () => {
-  const { json, run } = await machine();
+  const { json, run } = await machine({ npm_command: "exec" });
   expect(await json("value", vase, "--url", `127.0.0.1:${stack.port}`)).toMatchObject({
     code: 3,
-    error: { message: expect.stringContaining("valuaid-mcp login --url") },
+    error: { message: expect.stringContaining("npx valuaid-mcp login --url") },
   });
   const down = await json("value", vase, "--url", `localhost:${await freePort()}`);
   expect(down).toMatchObject({ code: 1, error: { message: expect.stringContaining("valuaid-mcp dev") } });
@@ -74,6 +73,17 @@ test("without a terminal a question ends the run, and the offered line finishes 
   expect(first).toMatchObject({ code: 4, stdout: expect.stringContaining("Open questions:") });
   expect(await resume(me, first.stderr)).toMatchObject({ code: 0, stdout: expect.stringContaining("Value:") });
   expect(await me.listed("items")).toHaveLength(1);
+});
+
+test("Ctrl-C during the wait offers the line that goes on with the item", async () => {
+  const me = await user();
+  const running = () => Response.json({ consolidation: { status: "running" } });
+  upstream.use((route) => route.startsWith("engine GET /v1/items/") && running());
+  const waiting = me.start("value", vase);
+  await eventually(() => expect(waiting.stderr).toContain("Waiting"));
+  waiting.child.kill("SIGINT");
+  const [{ id }] = await me.listed("items");
+  expect(await waiting.done).toMatchObject({ code: 130, stderr: expect.stringContaining(`--item ${id}`) });
 });
 
 test.runIf(process.platform === "linux")("at a terminal the question is asked", async () => {

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { EXIT } from "../failure.ts";
-import { jsonOption, parseUrl } from "../options.ts";
+import { gatewayUrl, jsonOption, parseUrl, urlOption } from "../options.ts";
 
 const HELP = `
 It walks what a connector would walk. With a login or VALUAID_TOKEN it also calls
@@ -9,11 +9,12 @@ credits. It exits with 1 if any check fails.`;
 
 export const doctor = new Command("doctor")
   .description("Check a deployment, and name the cause of what is wrong")
-  .argument("<url>", "the gateway", parseUrl)
+  .argument("[url]", "the same as --url", parseUrl)
   .option("--write <photo>", "also try the write routes with this photo: two items, about four credits")
+  .addOption(urlOption())
   .addOption(jsonOption())
   .addHelpText("after", HELP)
   .action(async (url, options) => {
     const { examine } = await import("../doctor/run.ts");
-    if (!(await examine(url, options))) process.exitCode = EXIT.failed;
+    if (!(await examine(url ?? gatewayUrl(options), options))) process.exitCode = EXIT.failed;
   });

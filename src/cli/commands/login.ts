@@ -11,7 +11,7 @@ export const login = new Command("login")
   .addOption(jsonOption())
   .action(async (options) => {
     const { signIn } = await import("../login/sign-in.ts");
-    const result = await signIn((await gatewayUrl(options)).origin, options);
+    const result = await signIn(gatewayUrl(options).origin, options);
     if (options.json) printJson(result);
     else print(`Signed in to ${result.url} with ${result.access} access.`);
     if (process.env.VALUAID_TOKEN) note("VALUAID_TOKEN is set, and is used in place of this login until you unset it.");

@@ -9,7 +9,7 @@ export const logout = new Command("logout")
   .addOption(jsonOption())
   .action(async (options) => {
     const { signOut } = await import("../login/sign-out.ts");
-    const result = await signOut((await gatewayUrl(options)).origin, options.force);
+    const result = await signOut(gatewayUrl(options).origin, options.force);
     if (options.json) printJson(result);
     else if (result.revoked) print(`Signed out of ${result.url}.`);
     else if (result.removed) print(`The file is deleted. To revoke the login, disconnect it at ${result.url}/account.`);

@@ -14,5 +14,5 @@ export const stdio = new Command("stdio")
   .addHelpText("after", HELP)
   .action(async (options) => {
     const [{ bridge }, { connect }] = await Promise.all([import("../bridge.ts"), import("../login/connect.ts")]);
-    await bridge(connect(await gatewayUrl(options)));
+    await bridge(connect(gatewayUrl(options)));
   });

@@ -1,4 +1,5 @@
-// What the gateway expects of the engine: see src/connections/valuaid/engine.ts.
+// What the gateway expects of the engine. src/connections/valuaid/engine.ts needs the Workers runtime, and reads a missing
+// field as empty, so it cannot serve as the check. A test holds these routes to the requests that it makes.
 import { z } from "zod";
 
 const page = (entry: z.ZodType) => z.object({ items: z.array(entry), next_cursor: z.string().nullable() });
@@ -15,8 +16,6 @@ const item = z.object({
 const question = z.object({ id, text: z.string(), status: z.string() });
 const job = z.object({ id, item_id: id, status: z.string(), error: present });
 
-const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"];
-
 export interface Route {
   tool: string;
   route: string;
@@ -26,7 +25,7 @@ export interface Route {
 }
 
 const ofItem = { field: "consolidation.status", known: ["idle", "pending", "running", "completed", "failed"] };
-const ofJob = { field: "status", known: JOB_STATUSES };
+const ofJob = { field: "status", known: ["queued", "running", "completed", "failed", "cancelled"] };
 const ofQuestion = { field: "status", known: ["open", "answered"] };
 const anyPage = page(z.object({}));
 

@@ -33,8 +33,9 @@ async function checkWrites(probe: Probe, list: Checklist, photo: Evidence) {
 /** A wait asks for an item's queued jobs, and would never end if it were sent others. */
 async function checkJobFilters(probe: Probe, list: Checklist, item_id: unknown) {
   const filtered = { ...ROUTES.jobs, route: "GET /v1/jobs?item_id&status" };
-  const jobs = listOf((await probe(filtered, { item_id, status: "queued" }))?.items);
-  if (jobs.every((job) => job.item_id === item_id && job.status === "queued")) return;
+  const status = "queued";
+  const jobs = listOf((await probe(filtered, { item_id, status }))?.items);
+  if (jobs.every((job) => job.item_id === item_id && job.status === status)) return;
   const detail = "GET /v1/jobs ignores item_id or status, so no wait would ever end.";
   list.record({ name: "job filters", status: "fail", detail, fix: ADAPT });
 }

@@ -5,7 +5,7 @@ import { withToken } from "../login/connect.ts";
 import { type Checklist, Finding } from "./checks.ts";
 
 export const IN_FRONT =
-  "Something in front of the Worker probably answered. Check the route or custom domain, and exempt this host from Access, Bot Fight Mode and Block AI Bots.";
+  "Something other than the Worker probably answered. Check the address and its route or custom domain, and exempt this host from Access, Bot Fight Mode and Block AI Bots.";
 
 function unhealthy(origin: string, status: number, { error, error_description }: Json) {
   const detail = `/health answered HTTP ${status}. ${error_description ?? ""}`.trim();

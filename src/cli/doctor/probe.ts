@@ -6,7 +6,8 @@ import { ToolFailure, toolsOf } from "../gateway/tools.ts";
 import { type Checklist, Finding } from "./checks.ts";
 import type { Route } from "./contract.ts";
 
-export const ADAPT = "Compare it with the real engine, and adapt src/connections/valuaid/engine.ts.";
+export const ADAPT =
+  "Adapt src/connections/valuaid/engine.ts to the real engine, and src/cli/doctor/contract.ts to match.";
 
 /** The gateway passes on no engine text, so its own words are all there is to go by. */
 function diagnose(error: unknown, route: string, audience: string) {

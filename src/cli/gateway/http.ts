@@ -1,14 +1,14 @@
+import { isLoopback } from "../../config.ts";
 import { SECOND } from "../../time.ts";
 import { isObject, parseJson } from "../../toolkit/json.ts";
 import { Failure } from "../failure.ts";
-import { isLoopback } from "../options.ts";
 import { commandLine } from "../terminal.ts";
 
 export function unreachable(target: string | URL, error: Error) {
   const url = new URL(target);
   const cause = error.cause as NodeJS.ErrnoException | undefined;
   const reason = error.name === "TimeoutError" ? "no answer in time" : (cause?.code ?? cause?.message ?? error.message);
-  const next = isLoopback(url)
+  const next = isLoopback(url.href)
     ? `If the local stack is not running, start it with: ${commandLine("dev")}`
     : "Check the address and the network.";
   return new Failure("unavailable", `Could not reach ${url.origin} (${reason}). ${next}`);

@@ -8,14 +8,14 @@ import { note } from "../terminal.ts";
 // Short enough for a sign of life, long enough to stay far below the rate limit.
 const WAIT_SECONDS = 20;
 
-/** Empty without a terminal, and when the user gives no answer. */
+/** Nothing without a terminal, and when the user gives no answer. */
 async function prompt() {
-  if (!process.stdin.isTTY) return "";
+  if (!process.stdin.isTTY) return undefined;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   // Ctrl-C and Ctrl-D reject the question.
-  const answer = await terminal.question("Your answer (Enter to skip): ").catch(() => "");
+  const answer = await terminal.question("Your answer (Enter to skip): ").catch(() => note(""));
   terminal.close();
-  return answer.trim();
+  return answer?.trim();
 }
 
 /** Waits until the valuation ends, a question goes unanswered or `seconds` pass without one. Uses up `answers`. */

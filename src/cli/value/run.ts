@@ -9,6 +9,7 @@ import { isSimulated, report } from "./report.ts";
 import { type Progress, submit } from "./submit.ts";
 
 const RETRIES = 5;
+const INTERRUPTED = 130;
 
 export interface ValueOptions {
   document?: string[];
@@ -49,6 +50,13 @@ export async function valueItem(url: URL, files: string[], options: ValueOptions
     return `To go on with this item, run: ${commandLine("value", ...target, ...unsent, ...unused, ...more)}`;
   };
 
+  // Running the same command again would pay again for what has been sent.
+  const hasSent = () => progress.itemId !== item || progress.unsent.length < evidence.length;
+  process.on("SIGINT", () => {
+    if (hasSent()) note(`\n${resume()}`);
+    process.exit(INTERRUPTED);
+  });
+
   try {
     const itemId = await submit(tools, progress, title);
     const { next_step, ...valuation } = await awaitValuation(tools, itemId, answers, options.timeout);
@@ -61,9 +69,7 @@ export async function valueItem(url: URL, files: string[], options: ValueOptions
       process.exitCode = EXIT.unfinished;
     } else if (answers.length > 0) note(`ValuAid asked no more questions, so ${answers.length} --answer went unused.`);
   } catch (error) {
-    // Running the same command again would pay again for what has been sent.
-    const hasSent = progress.itemId !== item || progress.unsent.length < evidence.length;
-    if (error instanceof Failure && hasSent) error.message += `\n${resume()}`;
+    if (error instanceof Failure && hasSent()) error.message += `\n${resume()}`;
     throw error;
   }
 }
