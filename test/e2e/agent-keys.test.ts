@@ -2,12 +2,10 @@ import { createPrivateKey, createPublicKey, sign } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startGateway } from "../../src/sandbox/gateway/start.ts";
-import { readSettings } from "../../src/sandbox/settings.ts";
 import { machine, personAt, vase } from "../cli/support.ts";
 import { browserTest, launchChromium } from "../support/chromium.ts";
 import { key, mcpClient } from "../support/mcp.ts";
-import { DEMO_PASSWORD, freePort, START_TIMEOUT_MS, useStack } from "../support/stack.ts";
+import { DEMO_PASSWORD, useStack } from "../support/stack.ts";
 
 const ALLOWLISTS = JSON.stringify({ clients: [{ id: "inventory", tools: ["list_items"] }] });
 const stack = useStack({ env: { ALLOWLISTS, RATE_AUTH_FAILURES_PER_MINUTE: "100" } });
@@ -80,6 +78,16 @@ browserTest("a key that is registered on /account lists its owner's items until 
   expect(await agent.login(agent.signed(1))).toMatchObject({ status: 401, refusal: "Session not found" });
 });
 
+test("the script in the docs logs in", async () => {
+  const me = await machine();
+  const { made, register } = await owner(me);
+  await register();
+  const [, script] = readFileSync(new URL("../../docs/agent-keys.md", import.meta.url), "utf8").match(/```js(.*?)```/s);
+  const { stdout } = await me.launch(process.execPath, [me.write("login.mjs", script), stack.urls.gateway, made.file])
+    .done;
+  await mcpClient(fetch, `${stack.urls.gateway}/internal/mcp`, stdout.trim()).ok("list_items");
+});
+
 test("a replayed, stale, wrong or missing signature fails", async () => {
   const { agent, register } = await owner(await machine());
   await register();
@@ -134,18 +142,4 @@ test("the key file is owner-only and loads in node:crypto, and another file is n
   expect(createPublicKey(loaded).export({ format: "jwk" }).x).toBe(public_key);
   expect((await me.run("key", "--user=someone", "--file", me.write("notes.txt", "mine"))).code).toBe(2);
   expect(readFileSync(join(me.home, "notes.txt"), "utf8")).toBe("mine");
-});
-
-test("without AGENT_KEY_SECRET the feature is off and says so", { timeout: START_TIMEOUT_MS }, async () => {
-  // The gateway alone, since the local stack always makes a secret.
-  const { home } = await machine();
-  const { port, vars, publicUrl } = readSettings({ PORT: String(await freePort()) }, home);
-  const gateway = startGateway({ port, vars, stateDir: home, watch: false }, () => {});
-  onTestFinished(gateway.stop);
-  await gateway.ready;
-  const response = await fetch(`${publicUrl}/auth/v1/mcp_login`, { method: "POST" });
-  expect([response.status, (await response.json()).error.hint]).toEqual([
-    501,
-    expect.stringContaining("AGENT_KEY_SECRET"),
-  ]);
 });

@@ -55,3 +55,10 @@ test("registrations are limited for each address, for a minute", async () => {
   world.advance(61_000);
   expect((await register("2001:db8:aa::1")).status).toBe(201);
 });
+
+test("without AGENT_KEY_SECRET, agent keys are off and say so", async () => {
+  const response = await world.send("/auth/v1/mcp_login", { method: "POST" });
+  expect(response.status).toBe(501);
+  expect((await response.json()).error.hint).toContain("AGENT_KEY_SECRET");
+  expect((await world.user().browser.go(`${GATEWAY}/account`)).text).toContain("Agent keys are off");
+});
