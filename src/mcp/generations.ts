@@ -6,8 +6,8 @@ import {
   type JSONRPCRequest,
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
-import { isObject } from "../toolkit/json.ts";
-import { isTooDeep, NOT_JSON, type Reply, rpcError, type WireHeaders } from "./wire.ts";
+import { isObject, isTooDeep } from "../toolkit/json.ts";
+import { NOT_JSON, type Reply, rpcError, type WireHeaders } from "./wire.ts";
 
 /** Sorts a parsed body into a request of either protocol generation, or gives the reply to anything else. */
 export function classify(message: unknown, wire: WireHeaders): Reply | { request: JSONRPCRequest; isModern: boolean } {

@@ -1,6 +1,6 @@
 import { INVALID_PARAMS } from "@modelcontextprotocol/server";
 import { invalidInput, ToolError } from "../toolkit/errors.ts";
-import { isObject, type Json, parseJson } from "../toolkit/json.ts";
+import { isObject, type Json, parseShallow } from "../toolkit/json.ts";
 import { type Exchange, type Host, RpcError } from "./exchange.ts";
 import { perform } from "./perform.ts";
 
@@ -27,7 +27,7 @@ export async function callTool(exchange: Exchange, host: Host) {
 function takeArguments(params: Json) {
   const given = params.arguments ?? {};
   params.arguments = undefined;
-  const args = typeof given === "string" ? parseJson(given || "{}") : given;
+  const args = typeof given === "string" ? parseShallow(given || "{}") : given;
   if (isObject(args)) return args;
   throw invalidInput("arguments must be an object of named parameters.");
 }

@@ -56,11 +56,3 @@ const PUBLIC_METHODS = new Set<unknown>([
 ]);
 
 export const isPublicMessage = (message: unknown) => isObject(message) && PUBLIC_METHODS.has(message.method);
-
-const MAX_DEPTH = 64;
-
-/** Deeper JSON would overflow the stack of whatever walks it. */
-export const isTooDeep = (value: unknown, depth = 0): boolean =>
-  typeof value === "object" &&
-  value !== null &&
-  (depth >= MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1)));

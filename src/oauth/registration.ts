@@ -2,8 +2,7 @@ import { oauthError } from "../grants/provider.ts";
 import { sharedProvider } from "../grants/shared-store.ts";
 import { atGate } from "../limits/address-gate.ts";
 import { rateLimitHeaders } from "../limits/window.ts";
-import { isTooDeep } from "../mcp/wire.ts";
-import { isObject, type Json, parseJson } from "../toolkit/json.ts";
+import { isObject, type Json, parseShallow } from "../toolkit/json.ts";
 import { incoming, receiveText, SMALL_BODY } from "../toolkit/receive.ts";
 
 /** RFC 7591, taking whatever has one clear meaning. */
@@ -11,8 +10,8 @@ export async function register(request: Request, env: Env) {
   const text = await receiveText(incoming(request));
   if (text === undefined)
     return oauthError(413, "invalid_client_metadata", `The limit for a registration is ${SMALL_BODY} bytes.`);
-  const body = parseJson(text);
-  if (!isObject(body) || isTooDeep(body))
+  const body = parseShallow(text);
+  if (!isObject(body))
     return oauthError(400, "invalid_client_metadata", "The body must be a JSON object of client metadata.");
   const limited = await atGate(env, request, async (gate) => gate.count("registrations"));
   if (limited) {

@@ -14,3 +14,17 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+const MAX_DEPTH = 64;
+
+/** Deeper JSON would overflow the stack of whatever walks it. */
+export const isTooDeep = (value: unknown, depth = 0): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (depth >= MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1)));
+
+/** For JSON that a client sent: undefined when it is not JSON, or is nested too deeply. */
+export function parseShallow(text: string) {
+  const value = parseJson(text);
+  return isTooDeep(value) ? undefined : value;
+}

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonSchema, parseJson } from "./json.ts";
+import { isObject, type Json, type JsonSchema, parseShallow } from "./json.ts";
 
 /** How models write "not set". */
 export const isPlaceholder = (value: unknown) =>
@@ -44,7 +44,7 @@ function loosenText(schema: JsonSchema, types: unknown[], value: string) {
     return digits.replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
   }
   if (!schema.type || types.includes("string")) return value;
-  const parsed = parseJson(types.includes("boolean") ? text.toLowerCase() : text);
+  const parsed = parseShallow(types.includes("boolean") ? text.toLowerCase() : text);
   if (isOnly(types, "array")) return loosen(schema, Array.isArray(parsed) ? parsed : [value]);
   const isLossy = parsed === undefined || (typeof parsed === "number" && Math.abs(parsed) >= 2 ** 53);
   return isLossy ? value : loosen(schema, parsed);

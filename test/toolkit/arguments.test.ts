@@ -41,6 +41,7 @@ test.for([
   ["list_items", { q: `${" ".repeat(2e6)}x` }, "q must be at most 200 characters"],
   ["list_items", { cursor: "x".repeat(513) }, "cursor must be at most 512 characters"],
   ["list_items", { query: "vase" }, "query is not a parameter: use q,"],
+  ["list_items", `{"q":${"[".repeat(5000)}${"]".repeat(5000)}}`, "arguments must be an object"],
   ["list_items", [1], "arguments must be an object"],
   ["wait_for_valuation", { item_id: id, max_wait_seconds: 51 }, "max_wait_seconds must be at most 50"],
   ["create_item", {}, "idempotency_key is required"],
