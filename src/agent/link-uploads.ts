@@ -6,7 +6,7 @@ import { fileTooLarge, invalidInput, ToolError } from "../toolkit/errors.ts";
 import { namedType, pictureType, sniffedType, toUpload } from "../toolkit/file-types.ts";
 import { type Incoming, receiveFile } from "../toolkit/receive.ts";
 import { type AgentParts, Call } from "./call.ts";
-import { deadLink } from "./upload-links.ts";
+import { deadLink, keyScopeOf } from "./upload-links.ts";
 
 /** What a request says about the file that it brings. */
 export interface Offer {
@@ -43,7 +43,10 @@ export async function describeLink({ links }: AgentParts, code: string) {
   try {
     const { target, filesLeft } = await links.open(code);
     if (filesLeft() === 0) throw deadLink("link_used_up");
-    return { link: { title: target.title, answersQuestion: Boolean(target.question_id), filesLeft: filesLeft() } };
+    const { title, question_id } = target;
+    return {
+      link: { title, answersQuestion: Boolean(question_id), keyScope: keyScopeOf(target), filesLeft: filesLeft() },
+    };
   } catch (error) {
     return failureOf(error);
   }

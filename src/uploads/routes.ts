@@ -93,16 +93,8 @@ export const uploadRoutes = new Hono<{ Bindings: Env }>()
       ...(await atAgent(env, user, async (agent) => agent.describeLink(code))),
     }));
     if ("failure" in opened) return failurePage(opened.failure);
-    const { title, answersQuestion, filesLeft } = opened.link;
     const url = `${PUBLIC_URL}/upload/${code}/`;
-    return uploadPage({
-      title,
-      answersQuestion,
-      filesLeft,
-      url,
-      expiresAt: opened.expiresAt,
-      maxFileBytes: MAX_FILE_BYTES,
-    });
+    return uploadPage({ ...opened.link, url, expiresAt: opened.expiresAt, maxFileBytes: MAX_FILE_BYTES });
   })
   // A name may come with folders, or with a second slash, as in "$URL/photo.jpg".
   .on(["PUT", "POST"], ["/:code", "/:code/:name{.+}"], async ({ req, env }) => {

@@ -21,13 +21,14 @@ const files = [
 ];
 const sha256 = ({ buffer }) => createHash("sha256").update(buffer).digest("hex");
 
-/** A client that never holds a file gets a link, has `upload` use it, and reaches a valuation. */
+/** A client that never holds a file gets a link, has `upload` use it and then a second one, and reaches a valuation. */
 async function valueThroughLink(upload) {
   const person = browser(fetch, [stack.urls.gateway, stack.urls.auth], await stack.newAccount());
   const mcp = (await connector(fetch, stack.urls.gateway).connect(person)).mcp();
   const item_id = await mcp.draft({ title: "Blue glazed vase" });
   const { upload_url } = await mcp.ok("create_upload_link", { item_id });
   await upload(upload_url);
+  await upload((await mcp.ok("create_upload_link", { item_id })).upload_url);
 
   const stored = async (part) =>
     (await mcp.ok(`list_${part}`, { item_id })).items.map((file) => [file.filename, file.sha256]).sort();
@@ -45,26 +46,24 @@ async function valueThroughLink(upload) {
 }
 
 browserTest(
-  "a person adds three photos and a PDF on a phone, and doing it again after a reload adds nothing",
+  "a person adds three photos and a PDF on a phone, and doing it again on a new link adds nothing",
   async () => {
     await using chromium = await launchChromium();
     const page = await chromium.newPage({ viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true });
     await valueThroughLink(async (url) => {
-      for (let round = 0; round < 2; round++) {
-        await page.goto(url);
-        await page
-          .getByLabel("Choose files")
-          .setInputFiles(files.map((file) => ({ ...file, mimeType: "application/octet-stream" })));
-        await page.getByRole("button", { name: "Send 4 files" }).tap();
-        await page.getByText("go back to your chat").waitFor();
-      }
+      await page.goto(url);
+      await page
+        .getByLabel("Choose files")
+        .setInputFiles(files.map((file) => ({ ...file, mimeType: "application/octet-stream" })));
+      await page.getByRole("button", { name: "Send 4 files" }).tap();
+      await page.getByText("go back to your chat").waitFor();
     });
   },
 );
 
-test("curl -T adds the same files, and running it again adds nothing", async () => {
+test("curl -T adds the same files, and running it again on a new link adds nothing", async () => {
   await valueThroughLink(async (url) => {
-    for (const { name, buffer } of [...files, ...files]) {
+    for (const { name, buffer } of files) {
       const path = join(stack.dataDir, name);
       writeFileSync(path, buffer);
       const type = name.endsWith("pdf") ? ["-H", "Content-Type: Application/PDF"] : [];

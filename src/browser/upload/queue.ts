@@ -3,6 +3,8 @@ import { type Kind, put, type Reply } from "./put.ts";
 
 export interface Link {
   url: string;
+  /** The same for all of an item's links. */
+  keyScope: string;
   filesLeft: number;
   maxFileBytes: number;
 }
@@ -119,7 +121,7 @@ export class Queue {
   async #deliver(upload: Upload) {
     for (let retries = 0; ; retries++) {
       this.#update(upload, { status: "sending", progress: 0 });
-      const reply = await put(this.link.url, upload, (progress) => this.#update(upload, { progress }));
+      const reply = await put(this.link, upload, (progress) => this.#update(upload, { progress }));
       // A rate limit or a dead link says nothing about an earlier try.
       if (![404, 410, 429].includes(reply.status)) upload.mayHaveArrived = reply.status === 0 || reply.status >= 500;
       if (![429, 503].includes(reply.status) || retries === automaticRetries) return this.#settle(upload, reply);

@@ -26,6 +26,7 @@ export const createUploadLink = defineTool({
     expires_at: z.string().describe("When the link stops working, in ISO 8601."),
     max_files: z.number().describe("How many files it takes."),
     max_file_bytes: z.number().describe("The largest file that it takes."),
+    key_scope: z.string().describe("For the upload control only."),
     item_id: z.string(),
     next_step: nextStep,
   }),
