@@ -4,6 +4,7 @@ import { constants, tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { parse } from "yaml";
+import { WRANGLER_OFFLINE } from "../../../bin/launcher/offline.js";
 
 const ROOT = join(import.meta.dirname, "../../..");
 export const WORKERS = join(import.meta.dirname, "../workers");
@@ -16,18 +17,9 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
 // JSON with whole-line comments is YAML once they are gone.
 export const production = parse(readFileSync(join(ROOT, "wrangler.jsonc"), "utf8").replace(/^\s*\/\/.*/gm, ""));
 
-const OFFLINE = {
-  WRANGLER_SEND_METRICS: "false",
-  WRANGLER_SEND_ERROR_REPORTS: "false",
-  WRANGLER_HIDE_BANNER: "true",
-  WRANGLER_NO_SKILLS_UPDATE_PROMPTS: "true",
-  WRANGLER_WRITE_LOGS: "false",
-  CLOUDFLARE_CF_FETCH_ENABLED: "false",
-};
-
 export async function wrangler(...args) {
   const program = join(ROOT, "node_modules/wrangler/wrangler-dist/cli.js");
-  const options = { cwd: ROOT, env: { ...process.env, ...OFFLINE } };
+  const options = { cwd: ROOT, env: { ...process.env, ...WRANGLER_OFFLINE, WRANGLER_WRITE_LOGS: "false" } };
   return (await promisify(execFile)(process.execPath, [program, ...args], options)).stdout;
 }
 
