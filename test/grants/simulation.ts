@@ -39,6 +39,7 @@ export function round(losesRotations) {
     weighted(12, "read", { generation: fc.constantFrom(...generations) }),
     weighted(4, "write", { generation: fc.constantFrom(...generations) }),
     weighted(5, "refresh", { isReplyLost: fc.boolean() }),
+    weighted(2, "lateRefresh"),
     weighted(2, "authFault", fault([...Object.keys(harmless), ...(losesRotations ? ["dropped", "dropped"] : [])])),
     weighted(2, "engineFault", fault(Object.keys(allFaults))),
     weighted(1, "kvFault", { times: fc.integer({ min: 1, max: 12 }) }),
@@ -54,6 +55,7 @@ export function round(losesRotations) {
 /** An MCP client that keeps whichever tokens reach it last, refreshes on 401, and gives up on `invalid_grant`. */
 function behave(world, app, seen) {
   const expiries = new Map([[app.tokens.access_token, Date.now() + HOUR]]);
+  let spent = app.tokens.refresh_token;
 
   async function refresh(isReplyLost = false) {
     const askedAt = Date.now();
@@ -62,8 +64,12 @@ function behave(world, app, seen) {
     expect([undefined, "temporarily_unavailable"], "a refresh forced a new sign-in").toContain(reply.error);
     if (reply.error || isReplyLost) return;
     if (!expiries.has(reply.access_token)) expiries.set(reply.access_token, askedAt + reply.expires_in * SECOND);
+    if (reply.refresh_token !== app.tokens.refresh_token) spent = app.tokens.refresh_token;
     app.tokens = reply;
   }
+
+  /** Another process of the client, one refresh behind. Whatever it is told, this one must keep working. */
+  const lateRefresh = () => app.token({ grant_type: "refresh_token", refresh_token: spent });
 
   /** Repeats a call until it is served, as a client or its model does. */
   async function call(name, args, generation?) {
@@ -84,7 +90,7 @@ function behave(world, app, seen) {
     throw new Error(`${name} never recovered`);
   }
 
-  return { refresh, call };
+  return { refresh, lateRefresh, call };
 }
 
 /** Plays `rounds` for new users, and throws when an invariant breaks. `seen` counts what happened. */
@@ -109,6 +115,7 @@ export async function simulate(world, rounds, seen) {
       return client.call("create_item", { idempotency_key: key() }, generation);
     },
     refresh: (_user, client, { isReplyLost }) => client.refresh(isReplyLost),
+    lateRefresh: (_user, client) => client.lateRefresh(),
     authFault: (_user, _client, { fault, times }) =>
       ends.push(world.intercept(UPSTREAM_TOKEN, allFaults[fault], times)),
     engineFault: (_user, _client, { fault, times }) => ends.push(world.intercept(ENGINE, allFaults[fault], times)),
