@@ -1,7 +1,7 @@
 import { McpAgent } from "agents/mcp";
 import { type Caller, Refusal } from "../caller.ts";
 import { configOf } from "../config.ts";
-import { keyOwner, type Login, type NewKey } from "../grants/agent-keys.ts";
+import type { Login, NewKey } from "../grants/agent-keys.ts";
 import type { Consent } from "../grants/app-grants.ts";
 import type { TokenForm } from "../grants/provider.ts";
 import { type Presented, UserGrants } from "../grants/user-grants.ts";
@@ -86,7 +86,7 @@ export class UserAgent extends McpAgent<Env> {
 
   /** Undefined when the user has too many grants. */
   async authorize(consent: Consent, tokens: UpstreamTokens) {
-    return this.#hasRoom() ? this.#parts.grants.apps.authorize(consent, tokens) : undefined;
+    return this.#parts.grants.apps.authorize(consent, tokens);
   }
 
   async token(grant: string, form: TokenForm) {
@@ -95,10 +95,7 @@ export class UserAgent extends McpAgent<Env> {
   }
 
   async addKey(key: NewKey, tokens: UpstreamTokens) {
-    if (!this.#hasRoom()) return "full";
-    if ((await keyOwner(this.env, key.publicKey).claim(this.#user)) !== this.#user) return "taken";
-    this.#parts.grants.keys.add(key, tokens);
-    return "added";
+    return this.#parts.grants.keys.add(key, tokens);
   }
 
   async login(login: Login) {
@@ -130,8 +127,6 @@ export class UserAgent extends McpAgent<Env> {
     this.#records.delete("sweep");
     this.#parts.grants.book.closeExpired(this.#records.sweep());
   }
-
-  #hasRoom = () => this.#parts.grants.book.all().length < this.#parts.config.MAX_GRANTS_PER_USER;
 
   // Expired records are dead at once. Deleting them can wait for the next full hour, which saves an alarm for each.
   #sweepAfter(expiresAt: number) {

@@ -30,8 +30,10 @@ export const keyOwner = (env: Env, publicKey: string) => directoryEntry(env, `ke
 /** One user's agent keys. Each is a grant, whose key is sealed under the operator's secret because no token of its own carries it. */
 export class AgentKeys {
   readonly #parts: GrantParts;
+  readonly #env: Env;
 
-  constructor(parts: GrantParts) {
+  constructor(parts: GrantParts, env: Env) {
+    this.#env = env;
     this.#parts = parts;
   }
 
@@ -44,9 +46,15 @@ export class AgentKeys {
 
   find = (publicKey: string) => this.#parts.book.all().find(({ agentKey }) => agentKey?.publicKey === publicKey);
 
-  add({ publicKey, label, scopes, appId }: NewKey, tokens: UpstreamTokens) {
-    const { book } = this.#parts;
+  async add({ publicKey, label, scopes, appId }: NewKey, tokens: UpstreamTokens) {
+    const { config, user, book } = this.#parts;
+    const owner = keyOwner(this.#env, publicKey);
+    if ((await owner.claim(user)) !== user) return "taken";
     const replaced = this.find(publicKey);
+    if (!replaced && book.all().length >= config.MAX_GRANTS_PER_USER) {
+      await owner.delete();
+      return "full";
+    }
     const [id, key] = [randomSecret(12), randomSecret()];
     book.add({
       id,
@@ -60,6 +68,7 @@ export class AgentKeys {
       writes: [],
     });
     if (replaced) book.end(replaced.id, "key_replaced");
+    return "added";
   }
 
   login({ publicKey, timestamp, appId }: Login) {

@@ -43,7 +43,7 @@ export class UserGrants {
     this.custody = new Custody(ctx, config, user, this.book);
     const parts = { config, user, records, book: this.book, custody: this.custody };
     this.apps = new AppGrants(parts, new UserStore(ctx, env, records));
-    this.keys = new AgentKeys(parts);
+    this.keys = new AgentKeys(parts, env);
   }
 
   /** Throws a Refusal for a token that is not alive. */

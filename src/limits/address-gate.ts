@@ -9,7 +9,11 @@ import { callObject } from "../store/stubs.ts";
 import { MINUTE } from "../time.ts";
 import { current, type Exhausted, exhausted, plusOne, type Window } from "./window.ts";
 
-const LIMITS = { failures: "RATE_AUTH_FAILURES_PER_MINUTE", registrations: "RATE_REGISTRATIONS_PER_MINUTE" } as const;
+const LIMITS = {
+  failures: "RATE_AUTH_FAILURES_PER_MINUTE",
+  registrations: "RATE_REGISTRATIONS_PER_MINUTE",
+  pages: "RATE_REGISTRATIONS_PER_MINUTE",
+} as const;
 type Counter = keyof typeof LIMITS;
 
 export interface Exchange {

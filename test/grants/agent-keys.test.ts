@@ -1,9 +1,10 @@
+import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
 import { DAY, MINUTE } from "../../src/time.ts";
 import { agentKey } from "../rig/agent-key.ts";
 import { createWorld } from "../rig/world.ts";
 
-const world = await createWorld({ AGENT_KEY_SECRET: "s".repeat(43) });
+const world = await createWorld({ AGENT_KEY_SECRET: "s".repeat(43), MAX_GRANTS_PER_USER: 1 });
 
 test("a session outlives the agent and its JWT, ends after an hour, and its signature stays spent", async () => {
   const user = world.user();
@@ -30,4 +31,13 @@ test("a key lasts for as long as it logs in, and ends when valuaid-auth refuses 
   const { mcp, time } = await login();
   expect((await mcp.call("list_items")).status).toBe(401);
   expect((await login(time + 1)).refusal).toBe("unknown_key");
+});
+
+test("at the limit a key can be registered again, and a new one is refused and stays free for others", async () => {
+  const [user, first, second] = [world.user(), generateKeyPairSync("ed25519"), generateKeyPairSync("ed25519")];
+  await agentKey(world, user, first);
+  await agentKey(world, user, first);
+  expect(world.events("grant_ended")).toMatchObject([{ reason: "key_replaced" }]);
+  expect((await (await agentKey(world, user, second))()).refusal).toBe("unknown_key");
+  expect((await (await agentKey(world, world.user(), second))()).sessionId).toBeDefined();
 });

@@ -56,6 +56,13 @@ test("registrations are limited for each address, for a minute", async () => {
   expect((await register("2001:db8:aa::1")).status).toBe(201);
 });
 
+test("the pages that start a sign-in are limited for each address too", async () => {
+  const consent = (await world.app().register()).authorizeUrl();
+  const statuses = [];
+  for (const url of [consent, "/account", consent, "/account", consent]) statuses.push((await world.send(url)).status);
+  expect(statuses).toEqual([200, 302, 200, 429, 429]);
+});
+
 test("without AGENT_KEY_SECRET, agent keys are off and say so", async () => {
   const response = await world.send("/auth/v1/mcp_login", { method: "POST" });
   expect(response.status).toBe(501);

@@ -2,9 +2,8 @@ import { generateKeyPairSync, sign } from "node:crypto";
 import { loginMessage, proofMessage } from "../../src/key-proof.ts";
 import { GATEWAY } from "./world.ts";
 
-/** A new key, registered on the user's /account. The world needs an AGENT_KEY_SECRET. */
-export async function agentKey(world, user) {
-  const { publicKey, privateKey } = generateKeyPairSync("ed25519");
+/** A key, by default a new one, registered on the user's /account. The world needs an AGENT_KEY_SECRET. */
+export async function agentKey(world, user, { publicKey, privateKey } = generateKeyPairSync("ed25519")) {
   const { x } = publicKey.export({ format: "jwk" });
   const signed = (message) => sign(null, message, privateKey).toString("base64url");
   const [, csrf] = (await user.browser.go(`${GATEWAY}/account`)).text.match(/name="csrf" value="([^"]+)"/);
