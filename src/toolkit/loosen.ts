@@ -16,7 +16,7 @@ const isOnly = (types: unknown[], type: string) => types.length === 1 && types[0
 export function loosen(schema: JsonSchema | boolean | undefined, value: unknown): unknown {
   if (typeof schema !== "object") return value;
   const given = schema.allOf?.reduce((soFar, part) => loosen(part, soFar), value) ?? value;
-  const types: unknown[] = [schema.type].flat().filter((type) => type !== "null");
+  const types = Array.isArray(schema.type) ? schema.type.filter((type) => type !== "null") : [schema.type];
   return loosenAs(schema, types, given);
 }
 
@@ -40,6 +40,7 @@ function loosenText(schema: JsonSchema, types: unknown[], value: string) {
     return alike.length === 1 ? alike[0] : value;
   }
   if (schema.format === "uuid") {
+    if (/^[\da-f-]{36}$/.test(text)) return text;
     const digits = text.toLowerCase().replace(/^urn:uuid:|[{}"'-]/g, "");
     return digits.replace(/^(\w{8})(\w{4})(\w{4})(\w{4})(\w{12})$/, "$1-$2-$3-$4-$5");
   }
