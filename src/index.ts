@@ -14,29 +14,38 @@ export { UserAgent } from "./agent/user-agent.ts";
 export { AddressGate } from "./limits/address-gate.ts";
 export { Directory } from "./store/directory.ts";
 
-const app = new Hono<{ Bindings: Env }>({ strict: false });
-
-app.use(async ({ req, env }, next) => {
-  const config = configOf(env);
-  // Built here, so that a bad declaration fails /health too.
-  catalogueOf(config);
-  if (req.url.startsWith(`${config.PUBLIC_URL}/`)) return next();
-  return withCors(oauthError(421, "wrong_host", `This gateway answers only at its PUBLIC_URL, ${config.PUBLIC_URL}.`));
-});
-
-for (const path of DOOR_PATHS) app.all(path, (c) => mcpDoor(c.req.raw, c.env, c.executionCtx, path));
-app.get("/health", () => withCors(Response.json({ status: "ok" })));
-app.post("/auth/v1/mcp_login", (c) => keyLogin(c.req.raw, c.env));
-app.route("/", oauthRoutes);
-app.route("/account", accountRoutes);
-app.route("/upload", uploadRoutes);
-
-app.notFound(() => withCors(oauthError(404, "not_found", "There is nothing here. The MCP endpoint is /mcp.")));
-
-app.onError((error) => {
+function failed(error: unknown) {
   if (error instanceof ConfigError) log("bad_setting", { problem: error.message });
   else logFault("request", error);
   return withCors(temporarilyUnavailable(error instanceof ConfigError ? `${error.message}.` : undefined));
-});
+}
 
-export default app;
+const app = new Hono<{ Bindings: Env }>({ strict: false })
+  .get("/health", () => withCors(Response.json({ status: "ok" })))
+  .post("/auth/v1/mcp_login", (c) => keyLogin(c.req.raw, c.env))
+  .route("/", oauthRoutes)
+  .route("/account", accountRoutes)
+  .route("/upload", uploadRoutes)
+  .notFound(() => withCors(oauthError(404, "not_found", "There is nothing here. The MCP endpoint is /mcp.")))
+  .onError(failed);
+
+export default {
+  fetch(request, env, ctx) {
+    try {
+      const config = configOf(env);
+      // Built here, so that a bad declaration fails /health too.
+      catalogueOf(config);
+      if (!request.url.startsWith(`${config.PUBLIC_URL}/`)) {
+        return withCors(
+          oauthError(421, "wrong_host", `This gateway answers only at its PUBLIC_URL, ${config.PUBLIC_URL}.`),
+        );
+      }
+      // The doors come before the router, which would add a few percent to every call.
+      const path = app.getPath(request);
+      const door = DOOR_PATHS.find((each) => each === path);
+      return door ? mcpDoor(request, env, ctx, door) : app.fetch(request, env, ctx);
+    } catch (error) {
+      return failed(error);
+    }
+  },
+} satisfies ExportedHandler<Env>;

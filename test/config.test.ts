@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { parseConfig } from "../src/config.ts";
 import gateway from "../src/index.ts";
 
-const health = (vars) => gateway.request(`${vars.PUBLIC_URL ?? "https://mcp.connect.valuaid.app"}/health`, {}, vars);
+const health = (vars, origin = "https://mcp.connect.valuaid.app") =>
+  gateway.fetch(new Request(`${origin}/health`), vars);
 
 test("with nothing set, the documented defaults hold", () => {
   expect(parseConfig({})).toMatchObject({
@@ -59,12 +60,15 @@ test.for([
   ["AGENT_KEY_SECRET", "too-short"],
   ["CONNECTIONS", "{"],
 ])("%s=%s fails /health with the setting's name", async ([name, value]) => {
-  const response = await gateway.request("https://mcp.connect.valuaid.app/health", {}, { [name]: value });
+  const response = await health({ [name]: value });
   expect(response.status).toBe(503);
   expect((await response.json()).error_description).toContain(`Bad setting ${name}`);
 });
 
 test("a gateway on localhost may use services on localhost", async () => {
-  const response = await health({ PUBLIC_URL: "http://localhost:8787", ENGINE_API_URL: "http://localhost:8789" });
+  const response = await health(
+    { PUBLIC_URL: "http://localhost:8787", ENGINE_API_URL: "http://localhost:8789" },
+    "http://localhost:8787",
+  );
   expect(await response.json()).toEqual({ status: "ok" });
 });

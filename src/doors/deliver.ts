@@ -6,7 +6,7 @@ import type { Answer } from "../mcp/serve.ts";
 export async function deliver(
   { signal }: Request,
   env: Env,
-  ctx: Pick<ExecutionContext, "waitUntil">,
+  ctx: ExecutionContext,
   user: string,
   message: Omit<Message, "ticket">,
 ): Promise<Answer> {

@@ -33,7 +33,7 @@ const JSON_HEADERS = { ...CORS, "content-type": "application/json" };
 // Anonymous messages have no agent.
 const anonymous = new LegacyServer().connect();
 
-export async function mcpDoor(request: Request, env: Env, ctx: Pick<ExecutionContext, "waitUntil">, path: DoorPath) {
+export async function mcpDoor(request: Request, env: Env, ctx: ExecutionContext, path: DoorPath) {
   if (request.method === "OPTIONS") return preflight();
   const { status, body, headers } = await answer(request, env, ctx, path).catch((error) => {
     logFault("mcp", error);
@@ -45,12 +45,7 @@ export async function mcpDoor(request: Request, env: Env, ctx: Pick<ExecutionCon
   });
 }
 
-async function answer(
-  request: Request,
-  env: Env,
-  ctx: Pick<ExecutionContext, "waitUntil">,
-  path: DoorPath,
-): Promise<Reply> {
+async function answer(request: Request, env: Env, ctx: ExecutionContext, path: DoorPath): Promise<Reply> {
   // Not 401, even without a token: SDK clients would start a second sign-in beside the one that their POST starts.
   if (request.method !== "POST")
     return httpError(405, "This endpoint takes one JSON-RPC message per POST.", { allow: "POST, OPTIONS" });
