@@ -47,8 +47,11 @@ export const base64File = (limit: number, description: string) =>
     });
 
 function decode(text: string) {
+  const alphabet = text.includes("-") || text.includes("_") ? "base64url" : "base64";
+  // `fromBase64` would decode into a buffer of its own first, and copy that.
+  const bytes = new Uint8Array(Math.ceil(text.length * 0.75));
   try {
-    return Uint8Array.fromBase64(text, { alphabet: text.includes("-") || text.includes("_") ? "base64url" : "base64" });
+    return bytes.subarray(0, bytes.setFromBase64(text, { alphabet }).written);
   } catch {
     return undefined;
   }

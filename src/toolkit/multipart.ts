@@ -1,6 +1,15 @@
 import type { Upload } from "./file-types.ts";
 import type { HttpRequest } from "./http.ts";
 
+const PIECE = 512 * 1024;
+
+// The runtime copies whatever is written and not yet sent, so it gets one piece at a time.
+async function pour(parts: Uint8Array[], writer: WritableStreamDefaultWriter) {
+  for (const part of parts)
+    for (let at = 0; at < part.length; at += PIECE) await writer.write(part.subarray(at, at + PIECE));
+  await writer.close();
+}
+
 /** FormData frames an empty file and the bytes are streamed into the gap: a Blob would hold two more copies of them. */
 export async function multipartBody(fields: Record<string, string | undefined>, { chunks, name, type }: Upload) {
   const form = new FormData();
@@ -15,10 +24,8 @@ export async function multipartBody(fields: Record<string, string | undefined>, 
       const { readable, writable } = new FixedLengthStream(
         chunks.reduce((size, { length }) => size + length, frame.length),
       );
-      const writer = writable.getWriter();
-      const writes = [frame.subarray(0, gap), ...chunks, frame.subarray(gap)].map((part) => writer.write(part));
       // A failed send is reported by `fetch`.
-      void Promise.allSettled([...writes, writer.close()]);
+      pour([frame.subarray(0, gap), ...chunks, frame.subarray(gap)], writable.getWriter()).catch(() => {});
       return readable;
     },
   } satisfies HttpRequest["body"];
