@@ -7,7 +7,7 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
 import { isObject, isTooDeep } from "../toolkit/json.ts";
-import { NOT_JSON, type Reply, rpcError, type WireHeaders } from "./wire.ts";
+import { MODERN_VERSION, NOT_JSON, type Reply, rpcError, type WireHeaders } from "./wire.ts";
 
 /** Sorts a parsed body into a request of either protocol generation, or gives the reply to anything else. */
 export function classify(message: unknown, wire: WireHeaders): Reply | { request: JSONRPCRequest; isModern: boolean } {
@@ -29,6 +29,6 @@ export function classify(message: unknown, wire: WireHeaders): Reply | { request
   // Notifications never reach a server: a cancellation would name an id that another client may be using.
   if (id === undefined || !request.method) return { status: 202, body: null };
   if (route.kind === "modern" || route.reason === "initialize") return { request, isModern: route.kind === "modern" };
-  const supported = `${SUPPORTED_PROTOCOL_VERSIONS.join(", ")} or 2026-07-28`;
+  const supported = `${SUPPORTED_PROTOCOL_VERSIONS.join(", ")} or ${MODERN_VERSION}`;
   return rpcError(400, -32000, `Unsupported MCP-Protocol-Version. Use ${supported}.`, id);
 }

@@ -4,9 +4,9 @@ import { InitializeRequestSchema, type JSONRPCMessage, type JSONRPCRequest } fro
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker";
 import { INVALID_PARAMS } from "@modelcontextprotocol/server";
 import { SERVER } from "../about.ts";
-import type { Exchange, RpcError } from "./exchange.ts";
-import { CAPABILITIES, handle, isServed } from "./methods.ts";
-import type { Reply } from "./wire.ts";
+import type { Exchange } from "./exchange.ts";
+import { answerDirectly, CAPABILITIES, isServed } from "./methods.ts";
+import { type Reply, rpcError } from "./wire.ts";
 
 /** Serves 2024-11-05 and the 2025 revisions: one SDK v1 server, for any number of clients at once. */
 export class LegacyServer {
@@ -29,25 +29,19 @@ export class LegacyServer {
     return this;
   }
 
-  async answer(request: JSONRPCRequest, exchange: Exchange): Promise<Reply> {
-    const { id, method } = request;
-    // Our own methods go straight to their handlers. The SDK would only check the message again, at a tenth of a call's CPU time.
-    const reply = await (isServed(method)
-      ? handle(method, exchange).then(
-          (result) => ({ result }),
-          ({ code, message, data }: RpcError) => ({ error: { code, message, data } }),
-        )
-      : this.#askServer(request, exchange));
-    return { status: 200, body: JSON.stringify({ jsonrpc: "2.0", ...reply, id }) };
+  answer(request: JSONRPCRequest, exchange: Exchange) {
+    return isServed(request.method) ? answerDirectly(request, exchange) : this.#askServer(request, exchange);
   }
 
-  async #askServer(request: JSONRPCRequest, { view }: Exchange) {
+  async #askServer(request: JSONRPCRequest, { view }: Exchange): Promise<Reply> {
     const isHandshake = request.method === "initialize";
-    if (isHandshake && !InitializeRequestSchema.safeParse(request).success) {
-      return {
-        error: { code: INVALID_PARAMS, message: "initialize needs protocolVersion, capabilities and clientInfo." },
-      };
-    }
+    if (isHandshake && !InitializeRequestSchema.safeParse(request).success)
+      return rpcError(
+        200,
+        INVALID_PARAMS,
+        "initialize needs protocolVersion, capabilities and clientInfo.",
+        request.id,
+      );
     // Clients choose their ids, and two may choose the same one.
     const id = ++this.#lastId;
     const reply = await new Promise<JSONRPCMessage>((resolve) => {
@@ -56,6 +50,6 @@ export class LegacyServer {
     });
     this.#pending.delete(id);
     if (isHandshake && "result" in reply) reply.result.instructions = view.instructions;
-    return reply;
+    return { status: 200, body: JSON.stringify({ ...reply, id: request.id }) };
   }
 }

@@ -1,4 +1,4 @@
-import { INTERNAL_ERROR, METHOD_NOT_FOUND } from "@modelcontextprotocol/server";
+import { INTERNAL_ERROR, type JSONRPCRequest, METHOD_NOT_FOUND } from "@modelcontextprotocol/server";
 import { Refusal } from "../caller.ts";
 import { logFault } from "../log.ts";
 import type { Json } from "../toolkit/json.ts";
@@ -6,6 +6,7 @@ import { type Exchange, type Host, RpcError } from "./exchange.ts";
 import { getPrompt, listPrompts } from "./prompts.ts";
 import { listResources, listTemplates, readResource } from "./resources.ts";
 import { callTool } from "./tool-calls.ts";
+import { type Reply, rpcError } from "./wire.ts";
 
 export const CAPABILITIES = { tools: {}, resources: {}, prompts: {} };
 
@@ -34,3 +35,10 @@ export async function handle(method: string, exchange: Exchange): Promise<Json> 
     throw new RpcError(INTERNAL_ERROR, "The gateway could not complete the request.");
   }
 }
+
+/** Answers without an SDK, which would only check the message again, at up to a third of a call's CPU time. `stamp` joins the result. */
+export const answerDirectly = ({ id, method }: JSONRPCRequest, exchange: Exchange, stamp?: Json): Promise<Reply> =>
+  handle(method, exchange).then(
+    (result) => ({ status: 200, body: JSON.stringify({ jsonrpc: "2.0", id, result: { ...result, ...stamp } }) }),
+    ({ code, message, data }: RpcError) => rpcError(200, code, message, id, data),
+  );

@@ -1,8 +1,14 @@
-import { createMcpHandler, type JSONRPCRequest, METHOD_NOT_FOUND, Server } from "@modelcontextprotocol/server";
+import {
+  createMcpHandler,
+  type JSONRPCRequest,
+  METHOD_NOT_FOUND,
+  SERVER_INFO_META_KEY,
+  Server,
+} from "@modelcontextprotocol/server";
 import { SERVER } from "../about.ts";
 import type { Exchange } from "./exchange.ts";
-import { CAPABILITIES, handle, isServed } from "./methods.ts";
-import { type Reply, rpcError, type WireHeaders } from "./wire.ts";
+import { answerDirectly, CAPABILITIES, handle, isServed } from "./methods.ts";
+import { MODERN_VERSION, type Reply, rpcError, type WireHeaders } from "./wire.ts";
 
 const handler = createMcpHandler(
   ({ authInfo }) => {
@@ -14,15 +20,20 @@ const handler = createMcpHandler(
   { legacy: "reject" },
 );
 
-/** Serves the stateless 2026-07-28 revision, through SDK v2. */
+const STAMP = { resultType: "complete", _meta: { [SERVER_INFO_META_KEY]: SERVER } };
+
+/** Serves the stateless 2026-07-28 revision. A tool call whose headers plainly repeat its body has no need of SDK v2. */
 export async function answerModern(request: JSONRPCRequest, wire: WireHeaders, exchange: Exchange): Promise<Reply> {
+  const { protocolVersionHeader: version, mcpMethodHeader: method, mcpNameHeader: name } = wire;
+  if (version === MODERN_VERSION && method === "tools/call" && name === request.params?.name)
+    return answerDirectly(request, exchange, STAMP);
   // That includes subscriptions/listen: nothing here changes, and an open stream would keep the agent awake and billed.
   if (request.method !== "server/discover" && !isServed(request.method))
     return rpcError(404, METHOD_NOT_FOUND, "Method not found", request.id);
   const headers = new Headers({ "content-type": "application/json" });
-  if (wire.protocolVersionHeader !== undefined) headers.set("mcp-protocol-version", wire.protocolVersionHeader);
-  if (wire.mcpMethodHeader !== undefined) headers.set("mcp-method", wire.mcpMethodHeader);
-  if (wire.mcpNameHeader !== undefined) headers.set("mcp-name", wire.mcpNameHeader);
+  if (version !== undefined) headers.set("mcp-protocol-version", version);
+  if (method !== undefined) headers.set("mcp-method", method);
+  if (name !== undefined) headers.set("mcp-name", name);
   const response = await handler.fetch(new Request(exchange.config.PUBLIC_URL, { method: "POST", headers }), {
     parsedBody: { ...request, params: { ...request.params, arguments: undefined } },
     authInfo: { token: "", clientId: "", scopes: [], extra: { exchange } },

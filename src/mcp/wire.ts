@@ -1,5 +1,7 @@
 import { isObject } from "../toolkit/json.ts";
 
+export const MODERN_VERSION = "2026-07-28";
+
 /** An HTTP reply as plain data, which crosses RPC far more cheaply than a Response. */
 export interface Reply {
   status: number;

@@ -122,9 +122,34 @@ test("whatever Accept admits JSON gets JSON", async () => {
 
 test("2026-07-28 checks its headers and offers no subscriptions", async () => {
   const mcp = world.mcp("/internal/mcp", jwt, "2026-07-28");
-  expect((await mcp.rpc("tools/call", { name: "list_items" }, { "mcp-name": "get_item" })).status).toBe(400);
+  const headers = [
+    { "mcp-name": "get_item" },
+    { "mcp-method": "tools/list" },
+    { "mcp-protocol-version": "2025-11-25" },
+  ];
+  for (const wrong of headers) expect((await mcp.rpc("tools/call", { name: "list_items" }, wrong)).status).toBe(400);
   expect((await mcp.rpc("subscriptions/listen", { notifications: {} })).error.code).toBe(-32601);
   expect(world.sent(ENGINE)).toEqual([]);
+});
+
+// An encoded name takes the call through SDK v2, and a plain one past it.
+test("a 2026-07-28 tool call gets the same reply whether or not its Mcp-Name is encoded", async () => {
+  const mcp = world.mcp("/internal/mcp", jwt, "2026-07-28");
+  const value = fc.jsonValue({ maxDepth: 1 });
+  const extras = (...names) => fc.dictionary(fc.constantFrom(...names), value, { maxKeys: 1 });
+  const call = fc.record({
+    name: fc.constantFrom("get_item", "list_items", "no_such_tool"),
+    arguments: fc.constantFrom({ item_id: await mcp.draft() }, {}, undefined, 5),
+    _meta: extras("progressToken", "traceparent", "io.modelcontextprotocol/clientInfo"),
+  });
+  await fc.assert(
+    fc.asyncProperty(call, extras("task", "requestState", "inputResponses"), async (params, more) => {
+      const send = (name) => mcp.rpc("tools/call", { ...params, ...more }, { "mcp-name": name });
+      const [plain, encoded] = [await send(params.name), await send(`=?base64?${btoa(params.name)}?=`)];
+      expect({ ...plain, headers: [...plain.headers] }).toEqual({ ...encoded, headers: [...encoded.headers] });
+    }),
+    { seed: 1, numRuns: 150 },
+  );
 });
 
 test("no message gets a server error", async () => {
