@@ -47,7 +47,7 @@ export function needsWriteAccess(config: Config, path: string, id: unknown): Rep
     scope: SCOPES.join(" "),
   };
   const header = challenge(config, path, parameters);
-  const result = { ...errorResult(READ_ONLY), _meta: { "mcp/www_authenticate": [header] } };
+  const result = { ...errorResult(READ_ONLY), resultType: "complete", _meta: { "mcp/www_authenticate": [header] } };
   return { status: 403, body: JSON.stringify({ jsonrpc: "2.0", id, result }), headers: { "www-authenticate": header } };
 }
 

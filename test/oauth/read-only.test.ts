@@ -25,7 +25,7 @@ test.for(generations)("a read-only connection cannot spend credits until it step
     expect(status).toBe(403);
     for (const part of ['error="insufficient_scope"', `scope="${BOTH}"`, `resource_metadata="${GATEWAY}/`])
       expect(challenge).toContain(part);
-    expect(result._meta["mcp/www_authenticate"]).toEqual([challenge]);
+    expect(result).toMatchObject({ resultType: "complete", _meta: { "mcp/www_authenticate": [challenge] } });
   }
   expect(world.sent(ENGINE)).toEqual([]);
   await mcp.ok("list_items");
