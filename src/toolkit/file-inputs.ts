@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { download } from "./download.ts";
 import { fileTooLarge, invalidInput } from "./errors.ts";
@@ -36,24 +37,31 @@ export const base64File = (limit: number, description: string) =>
     .meta({ contentEncoding: "base64", description })
     .transform((text, context) => {
       const [framing = "", type] = text.slice(0, 512).match(/^\s*data:([^,]*?);\s*base64\s*,/i) ?? [];
-      const bytes = decode(text.slice(framing.length).trim());
-      if (bytes && bytes.length <= limit) return { chunks: bytes.length > 0 ? [bytes] : [], type };
-      context.addIssue(
-        bytes
-          ? `is too large. ${fileTooLarge(bytes.length, limit).message.slice(0, -1)}`
-          : `is not valid base64. ${USE_A_LINK}`,
-      );
+      const encoded = text.slice(framing.length).trim();
+      const bytes = decode(encoded);
+      if (!bytes) context.addIssue(`is not valid base64. ${USE_A_LINK}`);
+      else if (bytes.length > limit)
+        context.addIssue(`is too large. ${fileTooLarge(bytes.length, limit).message.slice(0, -1)}`);
+      else if (isWords(encoded, bytes))
+        context.addIssue(`holds a placeholder, a path or words, not a file's bytes in base64. ${USE_A_LINK}`);
+      else return { chunks: bytes.length > 0 ? [bytes] : [], type };
       return z.NEVER;
     });
 
-function decode(text: string) {
+// BASE64_DATA_HERE and /mnt/data/photo are valid base64, and would be paid for. Only a text file is really this short.
+const isWords = (encoded: string, bytes: Uint8Array) =>
+  encoded.length <= 200 && /base64|data|file|image|photo|placeholder| [a-z]{2,3} /i.test(encoded) && !isUtf8(bytes);
+
+function decode(text: string): Uint8Array | undefined {
   const alphabet = text.includes("-") || text.includes("_") ? "base64url" : "base64";
   // `fromBase64` would decode into a buffer of its own first, and copy that.
   const bytes = new Uint8Array(Math.ceil(text.length * 0.75));
   try {
     return bytes.subarray(0, bytes.setFromBase64(text, { alphabet }).written);
   } catch {
-    return undefined;
+    // The decoder skips only ASCII whitespace.
+    const unspaced = text.replace(/\s+/g, "");
+    return unspaced.length < text.length ? decode(unspaced) : undefined;
   }
 }
 

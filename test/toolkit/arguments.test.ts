@@ -53,7 +53,15 @@ test.for([
   ["answer_question", { ...write, question_id: id, text: "x".repeat(8001) }, "text must be at most 8000"],
   ["add_picture", write, "One of file and image_base64 is required"],
   ["add_picture", { ...write, image_base64: "<the photo>" }, /image_base64 is not valid base64.*create_upload_link/],
-  ["add_picture", { ...write, image_base64: "/home/me/photo" }, /not a picture.*create_upload_link/],
+  ["add_picture", { ...write, image_base64: "/home/me/vase1" }, /not a picture.*create_upload_link/],
+  ...["BASE64_IMAGE_DATA_HERE", "data:image/jpeg;base64,BASE64_DATA", "/mnt/data/vase", "file_000000001a2b3c4"].map(
+    (image_base64) => [
+      "add_picture",
+      { ...write, image_base64, filename: "a.jpg" },
+      /a placeholder.*create_upload_link/,
+    ],
+  ),
+  ["add_document", { ...write, data_base64: "Bought in 1998 for 500 pounds", filename: "a.txt" }, "or words"],
   ["add_picture", { ...write, image_base64: btoa("%PDF-1.7") }, "application/pdf, not a picture"],
   ["add_picture", { ...write, image_base64: "AAAA", filename: "x".repeat(121) }, "filename must be at most 120"],
   [

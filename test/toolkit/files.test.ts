@@ -27,6 +27,7 @@ test.for([
   ["unpadded", base64.replace(/=+$/, "")],
   ["URL-safe", photo.toString("base64url")],
   ["wrapped", ` ${base64.replace(/.{8}/g, "$&\r\n")}\n`],
+  ["broken by Unicode spaces", base64.replace(/.{8}/g, "$&\u00a0\u2028\v")],
   ["read from a file with a byte order mark", `\ufeff${base64}\r\n`],
   ["a data URL", `data:image/jpeg;base64,${base64}`],
   ["a data URL in capitals, with a parameter", `DATA:IMAGE/JPG;name=a.jpg;BASE64, ${base64}`],
@@ -48,6 +49,12 @@ test.for([
 ])("a document's type and name are read from %j", async ([args, mime_type, filename]) => {
   const { data } = await add("add_document", { data_base64: "AAAA", label: "two\r\n--lines", ...args });
   expect(data.document).toMatchObject({ mime_type, filename, label: "two\r\n--lines", size_bytes: 3 });
+});
+
+test("a short text file is no placeholder, whatever its base64 spells", async () => {
+  const data_base64 = btoa("Hab,Fund");
+  expect(data_base64).toMatch(/file/i);
+  expect((await add("add_document", { data_base64, filename: "a.csv" })).data.document.size_bytes).toBe(8);
 });
 
 const HOST = "https://files.oaiusercontent.com";
