@@ -1,12 +1,14 @@
 import { Refusal } from "../caller.ts";
 import { ENGINE_ROOT, engine } from "../connections/valuaid/engine.ts";
+import { isOpenQuestion } from "../connections/valuaid/valuation.ts";
 import { perform } from "../mcp/perform.ts";
 import { digest } from "../secrets.ts";
 import { fileTooLarge, invalidInput, ToolError } from "../toolkit/errors.ts";
-import { namedType, pictureType, sniffedType, toUpload } from "../toolkit/file-types.ts";
+import { namedType, pictureType, sniffedType, toUpload, type Upload } from "../toolkit/file-types.ts";
 import { type Incoming, receiveFile } from "../toolkit/receive.ts";
+import type { ToolContext } from "../toolkit/tool.ts";
 import { type AgentParts, Call } from "./call.ts";
-import { deadLink, keyScopeOf } from "./upload-links.ts";
+import { deadLink } from "./upload-links.ts";
 
 /** What a request says about the file that it brings. */
 export interface Offer {
@@ -44,9 +46,7 @@ export async function describeLink({ links }: AgentParts, code: string) {
     const { target, filesLeft } = await links.open(code);
     if (filesLeft() === 0) throw deadLink("link_used_up");
     const { title, question_id } = target;
-    return {
-      link: { title, answersQuestion: Boolean(question_id), keyScope: keyScopeOf(target), filesLeft: filesLeft() },
-    };
+    return { link: { title, answersQuestion: Boolean(question_id), filesLeft: filesLeft() } };
   } catch (error) {
     return failureOf(error);
   }
@@ -63,17 +63,19 @@ export async function uploadThroughLink(parts: AgentParts, code: string, offer: 
     call.start = Date.now();
     const { kind, file } = await identify(chunks, offer);
     const { item_id } = link.target;
-    const key =
-      offer.idempotencyKey ?? digest(JSON.stringify([item_id, digest(...chunks), file.name, file.type, kind]));
+    const key = keyOf(item_id, kind, file, offer.idempotencyKey);
     const { question_id, undo } = link.reserve(key);
     const action = { name: `upload_${kind}`, access: "write", baseUrl: config.ENGINE_API_URL + ENGINE_ROOT } as const;
-    await perform(
-      call,
-      action,
-      () =>
-        ({ http }) =>
-          engine.addFile(http, key, item_id, `${kind}s`, { question_id }, file),
-    ).catch((error) => {
+    async function add({ http }: ToolContext) {
+      const send = (question_id?: string) => engine.addFile(http, key, item_id, `${kind}s`, { question_id }, file);
+      return send(question_id).catch(async (error) => {
+        // The question may have been answered since the link was made. The file is evidence all the same.
+        if (error.code === "conflict" && question_id && !(await isOpenQuestion(http, item_id, question_id)))
+          return send();
+        throw error;
+      });
+    }
+    await perform(call, action, () => add).catch((error) => {
       if (!OUTCOME_UNKNOWN.includes(error.code)) undo();
       throw error;
     });
@@ -83,6 +85,13 @@ export async function uploadThroughLink(parts: AgentParts, code: string, offer: 
   } finally {
     call?.memory.release();
   }
+}
+
+/** The upload control's key is the hash of the bytes alone. It stands for the default, so that curl meets the same key. */
+function keyOf(item: string, kind: string, { chunks, name, type }: Upload, given: string | undefined) {
+  const content = digest(...chunks);
+  const isOwnKey = given && Buffer.from(given, "base64").toString("base64url") !== content;
+  return isOwnKey ? given : digest(JSON.stringify([item, content, name, type, kind]));
 }
 
 async function identify(chunks: Uint8Array[], offer: Offer) {

@@ -31,9 +31,6 @@ export function namedByLink(code: string) {
   return { user: Buffer.from(user, "base64url").toString(), expiresAt: Number.parseInt(expiry, 36) * SECOND };
 }
 
-/** Lets the upload control key each file by its item, without the page showing the item's id. */
-export const keyScopeOf = ({ item_id }: LinkTarget) => digest(item_id).slice(0, 16);
-
 interface LinkRecord {
   /** The maker and the target, sealed under the code. */
   sealed: string;
@@ -70,7 +67,6 @@ export class UploadLinks {
       // After a final slash, `curl -T` adds the file's name.
       upload_url: `${config.PUBLIC_URL}/upload/${code}/`,
       expires_at: new Date(seconds * SECOND).toISOString(),
-      key_scope: keyScopeOf(target),
       max_files: MAX_FILES,
       max_file_bytes: config.MAX_FILE_BYTES,
     };

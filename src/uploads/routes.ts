@@ -32,7 +32,10 @@ const FAILURES: Record<string, [status: number, message?: string]> = {
   busy: [503],
   no_credits: [402, "The ValuAid account is out of credits, so this file was not added."],
   not_found: [403, "This item can no longer be changed through this link."],
-  conflict: [409, "ValuAid would not add this file. It may be there already, or its question may have been answered."],
+  conflict: [
+    409,
+    "ValuAid would not add this file, most likely because the item has it already. Ask in your chat what the item holds.",
+  ],
   rejected: [422, "ValuAid could not use this file. Try another one."],
   rate_limited: [429, `Too many uploads in one minute. Wait a little. ${SEND_AGAIN}`],
   upstream_rate_limited: [429, `ValuAid is busy. Wait a little. ${SEND_AGAIN}`],

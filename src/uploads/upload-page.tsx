@@ -9,7 +9,6 @@ export interface UploadPageProps {
   title: string | undefined;
   /** Ends with a slash, so that `curl -T` appends the file's name. */
   url: string;
-  keyScope: string;
   expiresAt: number;
   filesLeft: number;
   maxFileBytes: number;
@@ -17,7 +16,7 @@ export interface UploadPageProps {
 }
 
 export function uploadPage(props: UploadPageProps): Promise<Response> {
-  const { title, url, keyScope, expiresAt, filesLeft, maxFileBytes, answersQuestion } = props;
+  const { title, url, expiresAt, filesLeft, maxFileBytes, answersQuestion } = props;
   return page(
     "Add photos and documents",
     <>
@@ -33,7 +32,7 @@ export function uploadPage(props: UploadPageProps): Promise<Response> {
               : "Show the whole item, then any labels, marks or damage. Receipts and certificates help too."}
           </p>
         </div>
-        <div id="upload" data-link={JSON.stringify({ url, keyScope, filesLeft, maxFileBytes })}>
+        <div id="upload" data-link={JSON.stringify({ url, filesLeft, maxFileBytes })}>
           <noscript>
             <p class="note warn">
               <strong>Choosing files here needs JavaScript.</strong> Turn it on, or use the command below. This link

@@ -21,33 +21,33 @@ async function openLink({ answer, tabOptions, ...props } = {}) {
   };
 }
 
-browserTest("photos and documents arrive unchanged, two at a time, as the kind chosen", async () => {
+browserTest("photos and documents arrive unchanged, in the order shown, as the kind chosen", async () => {
   const gate = Promise.withResolvers();
   const { tab, puts, choose, press, sees } = await openLink({ answer: () => gate.promise });
   expect(await tab.getByLabel("Take a photo").getAttribute("capture")).toBe("environment");
   await look(tab, "upload-empty");
   const front = await photo(tab, "front.png");
-  await choose(front, await photo(tab, "till slip.png"), pdf());
+  await choose(front, await photo(tab, "till slip.png", 140), pdf());
   await tab.getByRole("radiogroup", { name: "till slip.png" }).getByLabel("Document").check();
   await sees("Send 3 files");
   expect(await tab.locator(".thumb img").count()).toBe(2);
   await look(tab, "upload-ready");
 
   await press("Send 3 files");
-  await expect.poll(() => puts.length, { timeout: 15_000 }).toBe(2);
+  await expect.poll(() => puts.length, { timeout: 15_000 }).toBe(1);
   const fractions = () => tab.getByRole("progressbar").evaluateAll((bars) => bars.map((bar) => bar.value));
-  await expect.poll(fractions, { timeout: 15_000 }).toEqual([1, 1, 0]);
+  await expect.poll(fractions, { timeout: 15_000 }).toEqual([1, 0, 0]);
   await look(tab, "upload-sending");
-  expect(puts).toHaveLength(2);
+  expect(puts).toHaveLength(1);
   gate.resolve();
 
   await sees("go back to your chat");
   await look(tab, "upload-done");
-  expect(Object.fromEntries(puts.map((put) => [put.filename, put.kind]))).toEqual({
-    "front.png": "picture",
-    "till slip.png": "document",
-    "receipt.pdf": "document",
-  });
+  expect(puts.map((put) => `${put.filename} ${put.kind}`)).toEqual([
+    "front.png picture",
+    "till slip.png document",
+    "receipt.pdf document",
+  ]);
   expect(puts.find((put) => put.kind === "picture")).toMatchObject({ body: front.buffer, referer: undefined });
   expect(new Set(puts.map((put) => put.key)).size).toBe(3);
 });
@@ -91,7 +91,7 @@ browserTest("a file that may have arrived keeps its key when it is removed and c
   expect(puts).toEqual([puts[0], puts[0]]);
 });
 
-browserTest("a refused file gets a new key with its new kind", async () => {
+browserTest("a refused file can be sent as the other kind", async () => {
   const answer = (put) => (put.kind === "picture" ? refusal(415, markup) : undefined);
   const { tab, puts, choose, press, sees } = await openLink({ answer });
   await choose(await photo(tab, "scan.png"));
@@ -102,7 +102,6 @@ browserTest("a refused file gets a new key with its new kind", async () => {
   await press("Send 1 file");
   await sees("1 file sent");
   expect(puts.map((put) => put.kind)).toEqual(["picture", "document"]);
-  expect(puts[1].key).not.toBe(puts[0].key);
 });
 
 browserTest("an oversize photo is scaled down, and files that cannot go say why", async () => {
@@ -169,7 +168,7 @@ browserTest.for([404, 410])("a dead link (%i) says so and stops sending", async 
   await sees("This link has expired");
   await expect.poll(() => tab.getByText("Not sent").count()).toBe(3);
   await look(tab, "upload-dead");
-  expect(puts).toHaveLength(2);
+  expect(puts).toHaveLength(1);
   expect(await tab.getByRole("button", { name: /Retry|Send|Choose/ }).count()).toBe(0);
 });
 
@@ -178,8 +177,8 @@ browserTest("running out of credits holds back the files still queued", async ()
   await choose(pdf("a.pdf"), pdf("b.pdf"), pdf("c.pdf"));
   await press("Send 3 files");
   await sees("no credits left");
-  await sees("Send 1 file");
-  expect(puts).toHaveLength(2);
+  await sees("Send 2 files");
+  expect(puts).toHaveLength(1);
 });
 
 browserTest("more files than the link takes must be removed first", async () => {

@@ -21,14 +21,23 @@ const files = [
 ];
 const sha256 = ({ buffer }) => createHash("sha256").update(buffer).digest("hex");
 
-/** A client that never holds a file gets a link, has `upload` use it and then a second one, and reaches a valuation. */
+async function curl(url) {
+  for (const { name, buffer } of files) {
+    const path = join(stack.dataDir, name);
+    writeFileSync(path, buffer);
+    const type = name.endsWith("pdf") ? ["-H", "Content-Type: Application/PDF"] : [];
+    await promisify(execFile)("curl", ["--fail-with-body", "--noproxy", "*", "-T", path, ...type, url]);
+  }
+}
+
+/** A client that never holds a file gets a link, has `upload` use it and curl repeat that on a second one, and reaches a valuation. */
 async function valueThroughLink(upload) {
   const person = browser(fetch, [stack.urls.gateway, stack.urls.auth], await stack.newAccount());
   const mcp = (await connector(fetch, stack.urls.gateway).connect(person)).mcp();
   const item_id = await mcp.draft({ title: "Blue glazed vase" });
   const { upload_url } = await mcp.ok("create_upload_link", { item_id });
   await upload(upload_url);
-  await upload((await mcp.ok("create_upload_link", { item_id })).upload_url);
+  await curl((await mcp.ok("create_upload_link", { item_id })).upload_url);
 
   const stored = async (part) =>
     (await mcp.ok(`list_${part}`, { item_id })).items.map((file) => [file.filename, file.sha256]).sort();
@@ -46,7 +55,7 @@ async function valueThroughLink(upload) {
 }
 
 browserTest(
-  "a person adds three photos and a PDF on a phone, and doing it again on a new link adds nothing",
+  "a person adds three photos and a PDF on a phone, and sending them again on a new link adds nothing",
   async () => {
     await using chromium = await launchChromium();
     const page = await chromium.newPage({ viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true });
@@ -61,16 +70,7 @@ browserTest(
   },
 );
 
-test("curl -T adds the same files, and running it again on a new link adds nothing", async () => {
-  await valueThroughLink(async (url) => {
-    for (const { name, buffer } of files) {
-      const path = join(stack.dataDir, name);
-      writeFileSync(path, buffer);
-      const type = name.endsWith("pdf") ? ["-H", "Content-Type: Application/PDF"] : [];
-      await promisify(execFile)("curl", ["--fail-with-body", "--noproxy", "*", "-T", path, ...type, url]);
-    }
-  });
-});
+test("curl -T adds the same files, and running it again on a new link adds nothing", () => valueThroughLink(curl));
 
 test.for([{ "content-length": 600_000 }, { "transfer-encoding": "chunked" }])(
   "an upload that breaks off adds nothing (%j)",

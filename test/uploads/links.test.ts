@@ -129,17 +129,33 @@ test("reloading a link without end does not flood valuaid-auth", async () => {
   expect(world.sent(`${AUTH}/api/auth/token`)).toHaveLength(60);
 });
 
-test("the first file answers the link's question, and the others are plain evidence", async () => {
+/** An item with one picture, and a link for its open question. */
+async function linkForQuestion() {
   const mcp = world.user().internal();
-  const first = await linkFrom(mcp);
-  await first.put();
-  const { item_id } = first;
+  const [{ item_id, put }, picture] = [await linkFrom(mcp), jpeg()];
+  await put("", picture);
   const [{ id: question_id }] = (await mcp.ok("wait_for_valuation", { item_id })).open_questions;
+  return { mcp, item_id, question_id, picture, link: await linkFrom(mcp, { item_id, question_id }) };
+}
+
+test("the first new file answers the link's question, and the others are plain evidence", async () => {
+  const { mcp, item_id, picture, link } = await linkForQuestion();
   expect((await mcp.call("create_upload_link", { item_id, question_id: key() })).failure).toContain("open questions");
-  const link = await linkFrom(mcp, { item_id, question_id });
+  expect(await link.put("", picture)).toMatchObject({
+    status: 409,
+    message: expect.stringContaining("has it already"),
+  });
   const answer = jpeg();
   for (const file of [answer, jpeg(), answer]) expect((await link.put("", file)).status).toBe(201);
   expect((await mcp.ok("wait_for_valuation", { item_id })).state).toBe("completed");
+});
+
+test("a link whose question has been answered meanwhile still takes files, once each", async () => {
+  const { mcp, item_id, question_id, link } = await linkForQuestion();
+  await mcp.ok("answer_question", { item_id, question_id, text: "At a fair", idempotency_key: key() });
+  const first = jpeg();
+  for (const file of [first, jpeg(), first]) expect((await link.put("", file)).status).toBe(201);
+  expect(await link.stored("pictures")).toHaveLength(3);
 });
 
 test("a link cannot be made for someone else's item or without write access, and cannot be aimed at another item", async () => {

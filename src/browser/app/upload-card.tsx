@@ -9,7 +9,6 @@ export interface UploadLink {
   expires_at: string;
   max_files: number;
   max_file_bytes: number;
-  key_scope: string;
   item_id: string;
 }
 
@@ -38,12 +37,7 @@ export function UploadCard({ app, link }: Props) {
     <Frame badge={{ tone: "neutral", label: `Open until ${time}` }}>
       <h1>Add photos and documents</h1>
       <UploadControl
-        link={{
-          url: link.upload_url,
-          keyScope: link.key_scope,
-          filesLeft: link.max_files,
-          maxFileBytes: link.max_file_bytes,
-        }}
+        link={{ url: link.upload_url, filesLeft: link.max_files, maxFileBytes: link.max_file_bytes }}
         afterwards={(sent) => <TellChat key={sent} app={app} link={link} sent={sent} />}
       />
       <OpenOutside app={app} link={link} />

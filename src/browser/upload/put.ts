@@ -15,12 +15,12 @@ const sha256 = async (blob: Blob) =>
 
 /** Uses XMLHttpRequest, since fetch reports no upload progress. */
 export async function put(
-  { url, keyScope }: { url: string; keyScope: string },
+  url: string,
   { file, kind }: { file: File; kind: Kind },
   onProgress: (fraction: number) => void,
 ): Promise<Reply> {
-  // Derived, not random, so that a file sent again after a reload, from another device or on a new link is not charged again.
-  const key = await sha256(new Blob([JSON.stringify([keyScope, kind, file.name]), file])).catch(() => undefined);
+  // Not random, so that a file sent again after a reload, from another device or on a new link is not charged again.
+  const key = await sha256(file).catch(() => undefined);
   if (!key)
     return { status: 400, message: "This file can no longer be read. Remove it and choose it again.", retryAfter: 0 };
   const request = new XMLHttpRequest();

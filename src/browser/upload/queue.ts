@@ -3,8 +3,6 @@ import { type Kind, put, type Reply } from "./put.ts";
 
 export interface Link {
   url: string;
-  /** The same for all of an item's links. */
-  keyScope: string;
   filesLeft: number;
   maxFileBytes: number;
 }
@@ -24,7 +22,6 @@ export interface Upload extends Prepared {
   isRefused?: boolean;
 }
 
-const sentAtOnce = 2;
 const automaticRetries = 5;
 
 /** The files chosen for one link, and their way to the server. */
@@ -113,15 +110,16 @@ export class Queue {
     this.#changed();
   }
 
+  // One at a time, so that files arrive in the order shown, and the first answers the link's question.
   #advance() {
-    const free = sentAtOnce - this.having("sending", "waiting").length;
-    for (const upload of this.having("queued").slice(0, free)) this.#deliver(upload).then(() => this.#advance());
+    const [next] = this.having("queued");
+    if (next && this.having("sending", "waiting").length === 0) this.#deliver(next).then(() => this.#advance());
   }
 
   async #deliver(upload: Upload) {
     for (let retries = 0; ; retries++) {
       this.#update(upload, { status: "sending", progress: 0 });
-      const reply = await put(this.link, upload, (progress) => this.#update(upload, { progress }));
+      const reply = await put(this.link.url, upload, (progress) => this.#update(upload, { progress }));
       // A rate limit or a dead link says nothing about an earlier try.
       if (![404, 410, 429].includes(reply.status)) upload.mayHaveArrived = reply.status === 0 || reply.status >= 500;
       if (![429, 503].includes(reply.status) || retries === automaticRetries) return this.#settle(upload, reply);
@@ -134,8 +132,7 @@ export class Queue {
 
   #settle(upload: Upload, { status, message, filesLeft }: Reply) {
     if (status === 201) {
-      // Two replies can overtake each other.
-      this.filesLeft = Math.min(this.filesLeft, filesLeft ?? this.filesLeft - 1);
+      this.filesLeft = filesLeft ?? this.filesLeft - 1;
       return this.#update(upload, { status: "sent" });
     }
     const isDead = status === 404 || status === 410;

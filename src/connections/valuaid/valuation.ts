@@ -44,7 +44,10 @@ async function hasUnfinishedJob(http: Http, item_id: string) {
   return false;
 }
 
-export async function openQuestions(http: Http, id: string) {
+export const isOpenQuestion = async (http: Http, id: string, questionId: string) =>
+  (await openQuestions(http, id)).some((question) => readQuestion(question).id === questionId);
+
+async function openQuestions(http: Http, id: string) {
   const open: Json[] = [];
   let cursor: string | undefined;
   for (let pages = 0; pages === 0 || (cursor && pages < MAX_QUESTION_PAGES); pages++) {

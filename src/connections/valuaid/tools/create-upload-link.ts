@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { invalidInput } from "../../../toolkit/errors.ts";
 import { defineTool } from "../../../toolkit/tool.ts";
-import { engine, readItem, readQuestion } from "../engine.ts";
+import { engine, readItem } from "../engine.ts";
 import { EXPLICIT_POLICY, SHOWS_APP } from "../guidance.ts";
 import { itemId, nextStep, questionId } from "../schemas.ts";
-import { openQuestions } from "../valuation.ts";
+import { isOpenQuestion } from "../valuation.ts";
 
 const SHOW_THE_LINK =
   "Show the user upload_url exactly as it is, ask them to add their photos and documents there, and end your turn. Call wait_for_valuation only once they say that they are done. If the files are on a disk that you can reach, send each one yourself: curl -T FILE upload_url";
@@ -26,16 +26,12 @@ export const createUploadLink = defineTool({
     expires_at: z.string().describe("When the link stops working, in ISO 8601."),
     max_files: z.number().describe("How many files it takes."),
     max_file_bytes: z.number().describe("The largest file that it takes."),
-    key_scope: z.string().describe("For the upload control only."),
     item_id: z.string(),
     next_step: nextStep,
   }),
   async run({ item_id, question_id }, { http, createUploadLink }) {
     const { title, isExplicit } = readItem(await engine.getItem(http, item_id));
-    if (
-      question_id &&
-      !(await openQuestions(http, item_id)).some((question) => readQuestion(question).id === question_id)
-    ) {
+    if (question_id && !(await isOpenQuestion(http, item_id, question_id))) {
       throw invalidInput(
         "question_id is not one of this item's open questions. Take one from list_questions, or omit it.",
       );
