@@ -16,6 +16,8 @@ export interface Audience {
   door: Door;
   scopes: readonly Scope[];
   client?: string;
+  /** The user typed `client` in, as an agent key's app id. */
+  isClaimed?: boolean;
   /** The https origin to which this grant's code was sent. */
   redirectOrigin?: string;
 }

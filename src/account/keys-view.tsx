@@ -55,7 +55,7 @@ const KeyForm = ({ command, csrf, entered }: KeyFormProps) => (
     </fieldset>
     <label class="field">
       <strong>App id (optional)</strong>
-      <span class="soft">Limits the key to the tools that the operator allows for that app.</span>
+      <span class="soft">If the operator has a list of tools for that app, the key is limited to it.</span>
       <input
         name="app_id"
         value={entered?.get("app_id") ?? ""}

@@ -70,9 +70,10 @@ export class UserGrants {
     return response;
   }
 
-  #caller(door: Door, { client, app }: Grant, { grant, key, scopes }: Pass): Caller {
+  #caller(door: Door, { client, app, agentKey }: Grant, { grant, key, scopes }: Pass): Caller {
     const redirect = app && new URL(app.redirectUri);
     const redirectOrigin = redirect?.protocol === "https:" ? redirect.origin : undefined;
-    return { user: this.#user, door, client, redirectOrigin, scopes, credential: { kind: "grant", grant, key } };
+    const credential = { kind: "grant", grant, key } as const;
+    return { user: this.#user, door, client, isClaimed: Boolean(agentKey), redirectOrigin, scopes, credential };
   }
 }

@@ -25,9 +25,14 @@ export function allowlistsOf(config: Config, known: Set<string>) {
   });
   const { doors, clients } = parseSetting(schema, config.ALLOWLISTS ?? {}, "ALLOWLISTS");
 
-  // A client with a metadata document has that document's URL as its id.
-  return ({ door, client, redirectOrigin }: Audience) =>
-    clients.find((each) =>
+  // Anyone can give an agent key any app id, so there a rule only narrows the door's list.
+  const rules = clients.map((each) => ({ ...each, ifClaimed: doors.internal?.intersection(each.tools) ?? each.tools }));
+
+  return ({ door, client, isClaimed, redirectOrigin }: Audience) => {
+    // A client with a metadata document has that document's URL as its id.
+    const matched = rules.find((each) =>
       each.redirectOrigin ? each.redirectOrigin === redirectOrigin : (each.id ?? each.metadataUrl) === client,
-    )?.tools ?? doors[door];
+    );
+    return (isClaimed ? matched?.ifClaimed : matched?.tools) ?? doors[door];
+  };
 }
