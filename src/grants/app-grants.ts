@@ -171,9 +171,11 @@ export class AppGrants {
 
   // The provider has no revocation hook, so what it deleted shows what was revoked.
   async #revoke(id: string, form: TokenForm) {
-    const wasAccessToken = await this.unwrap(String(form.token));
-    const response = await this.#ask(id, form);
-    if (wasAccessToken && !(await this.unwrap(String(form.token)))) this.#rotations.forgetReplays(id);
+    // The provider has forgotten an older refresh token that a replay would still honour.
+    const token = this.#rotations.newestAfter(id, String(form.token));
+    const wasAccessToken = await this.unwrap(token);
+    const response = await this.#ask(id, { ...form, token });
+    if (wasAccessToken && !(await this.unwrap(token))) this.#rotations.forgetReplays(id);
     const { book } = this.#parts;
     if (book.get(id)?.app && !(await this.#store.get(this.#keyOf("grant", id)))) book.end(id, "client_revoked");
     return response;

@@ -63,10 +63,20 @@ export class Rotations {
 
   /** The newest answer that followed from this request, so that a straggler is not handed a token that has been spent since. */
   replayOf(grant: string, form: TokenForm, token = String(form.refresh_token)): Replay | undefined {
-    const sealed = this.#records.get<string>(`replay/${grant}/${digest(token)}`);
-    const replay = sealed ? unseal<Replay>(token, grant, sealed) : undefined;
+    const replay = this.#replay(grant, token);
     if (replay?.asker !== askerOf(form)) return undefined;
     return this.replayOf(grant, form, replay.issued.refresh_token) ?? replay;
+  }
+
+  /** The newest refresh token to which replays still lead from this one, or else the token itself. */
+  newestAfter(grant: string, token: string): string {
+    const replay = this.#replay(grant, token);
+    return replay ? this.newestAfter(grant, replay.issued.refresh_token) : token;
+  }
+
+  #replay(grant: string, token: string) {
+    const sealed = this.#records.get<string>(`replay/${grant}/${digest(token)}`);
+    return sealed ? unseal<Replay>(token, grant, sealed) : undefined;
   }
 
   forgetReplays(grant: string) {

@@ -126,6 +126,17 @@ test("revoking the refresh token refuses the very next call, and leaves other co
   expect(left).toEqual([expect.stringContaining('"ended/')]);
 });
 
+test("revoking an older refresh token that still works ends the connection", async () => {
+  const app = await world.user().connect();
+  const oldest = app.tokens.refresh_token;
+  for (let count = 0; count < 3; count++) await app.refresh();
+  await (await world.app().register()).revoke(oldest);
+  expect((await app.refresh(oldest)).status).toBe(200);
+  await app.revoke(oldest);
+  expect((await app.refresh(oldest)).error).toBe("invalid_grant");
+  expect(await statusOf(app.tokens.access_token)).toBe(401);
+});
+
 test("revoking an access token ends only that token", async () => {
   const app = await world.user().connect();
   await app.mcp().ok("list_items");
