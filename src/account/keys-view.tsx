@@ -25,7 +25,10 @@ export const KeysView = ({ enabled, ...form }: KeyFormProps & { enabled: boolean
 const KeyForm = ({ command, csrf, entered }: KeyFormProps) => (
   <AccountForm action="keys" csrf={csrf} class="stack">
     <div class="tight">
-      <p>Run this where the agent runs. The private key stays there.</p>
+      <p>
+        Install this gateway's <code>valuaid-mcp</code> package where the agent runs, and run this there. The private
+        key stays there.
+      </p>
       <pre>{command}</pre>
     </div>
     <label class="field">

@@ -8,8 +8,9 @@ import { isSignedBy, proofMessage, readBytes } from "../key-proof.ts";
 
 const quoted = (word: string) => (/^[\w@.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
+// Where the package is not installed, a bare npx would let a stranger's package of that name make the key.
 export const keyCommand = ({ PUBLIC_URL }: Config, user: string) =>
-  `npx valuaid-mcp key --url ${quoted(PUBLIC_URL)} --user=${quoted(user)}`;
+  `npx --no-install valuaid-mcp key --url ${quoted(PUBLIC_URL)} --user=${quoted(user)}`;
 
 /** The key that a form asks to register, or what is wrong with the form. */
 export function readKeyForm(config: Config, user: string, form: URLSearchParams): NewKey | string {

@@ -51,7 +51,7 @@ const account = {
   user: "demo@example.test",
   csrf: "c1",
   keysEnabled: true,
-  keyCommand: "npx valuaid-mcp key",
+  keyCommand: "npx --no-install valuaid-mcp key",
   connections: [
     { ...unused, id: "g2", kind: "app", name: "Cursor", destination: { kind: "device", label: "cursor://" } },
     { ...unused, id: "k1", kind: "key", name: "Nightly stocktake", publicKey: "ab12".repeat(16), appId: "stock" },

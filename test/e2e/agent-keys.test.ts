@@ -38,7 +38,7 @@ function agentWith(file) {
   return { signed, login };
 }
 
-const argumentsIn = (text) => text.match(/npx valuaid-mcp (key --url \S+ --user=[\w-]+)/)[1].split(" ");
+const argumentsIn = (text) => text.match(/npx --no-install valuaid-mcp (key --url \S+ --user=[\w-]+)/)[1].split(" ");
 
 /** A new user at /account, who runs the command that it shows on `me`. */
 async function owner(me) {
