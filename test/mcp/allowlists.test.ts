@@ -1,5 +1,6 @@
 import { decodeJwt } from "jose";
 import { expect, test } from "vitest";
+import { agentKey } from "../rig/agent-key.ts";
 import { createWorld, ENGINE } from "../rig/world.ts";
 import { generations, key } from "../support/mcp.ts";
 
@@ -8,6 +9,7 @@ const METADATA = "https://partner.example.com/client.json";
 const credits = { endpoint: "/credits", description: "Credits." };
 
 const world = await createWorld({
+  AGENT_KEY_SECRET: crypto.randomUUID(),
   VALUAID_CONNECTOR_SCOPES: "engine:connector",
   CONNECTIONS: {
     valuaid: {
@@ -21,6 +23,7 @@ const world = await createWorld({
       { redirectOrigin: `${TRUSTED}/`, tools: ["list_items", "create_item", "staff_only", "valuaid://credits"] },
       { metadataUrl: METADATA, tools: ["get_job"] },
       { id: "reporting-agent", tools: ["staff_only"] },
+      { id: "back-office", tools: ["get_item", "staff_only"] },
     ],
   },
 });
@@ -113,4 +116,13 @@ test("the engine can tell a connector's JWT by the configured scopes", async () 
     .map(({ headers }) => decodeJwt(headers.authorization.slice(7)).scope);
   expect(connector.split(" ")).toContain("engine:connector");
   expect(internal).toBeUndefined();
+});
+
+test.for([
+  ["back-office", ["get_item"]],
+  [METADATA, []],
+  ["no-such-app", ["list_items", "get_item", "create_item"]],
+])("an agent key's app id, which anyone can type, never widens the door's list (%s)", async ([app_id, tools]) => {
+  const login = await agentKey(world, world.user(), undefined, { app_id });
+  expect(await toolsOf((await login()).mcp)).toEqual(tools);
 });

@@ -3,12 +3,12 @@ import { loginMessage, proofMessage } from "../../src/key-proof.ts";
 import { GATEWAY } from "./world.ts";
 
 /** A key, by default a new one, registered on the user's /account. The world needs an AGENT_KEY_SECRET. */
-export async function agentKey(world, user, { publicKey, privateKey } = generateKeyPairSync("ed25519")) {
+export async function agentKey(world, user, { publicKey, privateKey } = generateKeyPairSync("ed25519"), more = {}) {
   const { x } = publicKey.export({ format: "jwk" });
   const signed = (message) => sign(null, message, privateKey).toString("base64url");
   const [, csrf] = (await user.browser.go(`${GATEWAY}/account`)).text.match(/name="csrf" value="([^"]+)"/);
   const fields = { csrf, label: "Agent", access: "full", proof: `${x}.${signed(proofMessage(GATEWAY, user.id))}` };
-  await user.browser.post(`${GATEWAY}/account/keys`, fields);
+  await user.browser.post(`${GATEWAY}/account/keys`, { ...fields, ...more });
 
   return async function login(time = Math.floor(Date.now() / 1000)) {
     const headers = { "x-publickey": x, "x-timestamp": String(time), "x-signature": signed(loginMessage(time)) };
