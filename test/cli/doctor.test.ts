@@ -44,6 +44,13 @@ describe("on a sound stack", () => {
     expect((await personAt(stack, email).go(`${stack.urls.gateway}/account`)).text).not.toContain("valuaid-mcp doctor");
   });
 
+  test("--write fails on a read-only login", async () => {
+    const me = await machine({ PORT: stack.port });
+    await me.login(stack, await stack.newAccount(), ["--read-only"]);
+    const result = await me.json("doctor", "--write", vase);
+    expect([result.code, having("fail", result)[0]]).toEqual([1, expect.stringMatching(/^create_item: .*read-only/)]);
+  });
+
   test("it names a route, a field, a status and a filter that differ", async () => {
     const { doctor } = await owner();
     upstream.use(async (route, request) => {

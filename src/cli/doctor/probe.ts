@@ -31,7 +31,6 @@ function diagnose(error: unknown, route: string, audience: string) {
     ],
     [/be reached|in time/, "got no answer", "Check ENGINE_API_URL, and that the engine is up and public."],
     [/out of credits/, "got 402", "The account is out of credits. Add some, or leave out --write."],
-    [/read-only/, "was not sent", "This credential is read-only. Log in with full access, or leave out --write."],
   ];
   const [, seen, fix] = causes.find(([pattern]) => pattern.test(error.message)) ?? [];
   return new Finding(
@@ -52,7 +51,10 @@ export function prober(connection: Connection, audience: string, offered: unknow
 
   return async ({ tool, route, reply: shape, statuses }: Route, args: Json = {}) => {
     if (!offered.includes(tool)) {
-      list.skip(tool, "This credential is not offered the tool: it is read-only, or ALLOWLISTS leaves it out.");
+      const detail = "This credential is not offered the tool: it is read-only, or ALLOWLISTS leaves it out.";
+      const fix = "Use a credential with full access, or leave out --write.";
+      if (route.startsWith("POST")) list.record({ name: tool, status: "fail", detail, fix });
+      else list.skip(tool, detail);
       return undefined;
     }
     let reply: Json | undefined;
