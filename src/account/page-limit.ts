@@ -1,12 +1,11 @@
-import { createMiddleware } from "hono/factory";
 import { atGate } from "../limits/address-gate.ts";
 import { rateLimitHeaders } from "../limits/window.ts";
 import { errorPage } from "../ui/error-page.tsx";
 
-/** For the pages that start a sign-in: anyone can open one, and each stores a record. */
-export const pageLimit = createMiddleware<{ Bindings: Env }>(async ({ req, env }, next) => {
-  const limited = await atGate(env, req.raw, async (gate) => gate.count("pages"));
-  if (!limited) return next();
+/** Counts a page that starts a sign-in, and gives its refusal once there are too many: anyone can open one, and each stores a record. */
+export async function tooManySignIns(env: Env, request: Request) {
+  const limited = await atGate(env, request, async (gate) => gate.count("pages"));
+  if (!limited) return undefined;
   return errorPage({
     status: 429,
     title: "Too many sign-ins",
@@ -14,4 +13,4 @@ export const pageLimit = createMiddleware<{ Bindings: Env }>(async ({ req, env }
     next: "Wait a minute, then reload it.",
     headers: new Headers(rateLimitHeaders(limited)),
   });
-});
+}

@@ -8,7 +8,7 @@ import { destinationOf } from "../ui/client.tsx";
 import { errorPage, outagePage } from "../ui/error-page.tsx";
 import { type AccountPageProps, accountPage } from "./account-page.tsx";
 import { keyCommand, readKeyForm } from "./keys.ts";
-import { pageLimit } from "./page-limit.ts";
+import { tooManySignIns } from "./page-limit.ts";
 import { type Session, sessionOf } from "./session.ts";
 
 type Notice = AccountPageProps["notice"];
@@ -45,9 +45,10 @@ async function show(env: Env, { user, email, csrf }: Session, notice: Notice, re
 const TO_ACCOUNT = { href: "/account", label: "Open connected apps" };
 
 export const accountRoutes = new Hono<{ Bindings: Env }>()
-  .get("/", pageLimit, async ({ req, env }) => {
+  .get("/", async ({ req, env }) => {
     const session = await sessionOf(env, req.raw);
-    return session ? show(env, session, NOTICES.get(req.query("notice"))) : beginSignIn(env, { for: "account" });
+    if (session) return show(env, session, NOTICES.get(req.query("notice")));
+    return (await tooManySignIns(env, req.raw)) ?? beginSignIn(env, { for: "account" });
   })
   // A form's address stays in the address bar and the history.
   .get("/:form", () => redirect("/account"))

@@ -1,6 +1,6 @@
 import { AuthorizationError, CimdFetchError } from "@cloudflare/workers-oauth-provider";
 import { Hono } from "hono";
-import { pageLimit } from "../account/page-limit.ts";
+import { tooManySignIns } from "../account/page-limit.ts";
 import { configOf } from "../config.ts";
 import { preflight, withCors } from "../cors.ts";
 import { oauthError, temporarilyUnavailable } from "../grants/provider.ts";
@@ -51,7 +51,7 @@ forClients.get("/.well-known/openai-apps-challenge", (c) => {
 });
 
 const forBrowsers = new Hono<{ Bindings: Env }>()
-  .get("/authorize", pageLimit, (c) => askConsent(c.req.raw, c.env))
+  .get("/authorize", async (c) => (await tooManySignIns(c.env, c.req.raw)) ?? askConsent(c.req.raw, c.env))
   .post("/authorize", (c) => decideConsent(c.req.raw, c.env))
   .get("/callback", (c) => callback(c.req.raw, c.env))
   .onError((error) => {

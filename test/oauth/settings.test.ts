@@ -63,6 +63,13 @@ test("the pages that start a sign-in are limited for each address too", async ()
   expect(statuses).toEqual([200, 302, 200, 429, 429]);
 });
 
+test("someone who is signed in to /account can use it while their address is over that limit", async () => {
+  const { browser } = world.user();
+  const statuses = [];
+  for (let visit = 0; visit < 5; visit++) statuses.push((await browser.go(`${GATEWAY}/account`)).status);
+  expect(statuses).toEqual(Array(5).fill(200));
+});
+
 test("without AGENT_KEY_SECRET, agent keys are off and say so", async () => {
   const response = await world.send("/auth/v1/mcp_login", { method: "POST" });
   expect(response.status).toBe(501);

@@ -8,6 +8,11 @@ import { checkValuaidAuth } from "./valuaid-auth.ts";
 // Never opened: the code is read from the redirect.
 const REDIRECT_URI = "http://127.0.0.1/callback";
 
+const CONSENT_FIXES: Record<number, string> = {
+  400: "KV can take a minute to show a new client. Run this again.",
+  429: "This address is over RATE_REGISTRATIONS_PER_MINUTE. Run this again in a minute.",
+};
+
 const CALLBACK_FIXES: Record<string, string> = {
   invalid_client: "VALUAID_CLIENT_SECRET does not match the client that is registered at valuaid-auth.",
   unusable_token:
@@ -31,8 +36,7 @@ export async function checkSignIn(origin: string, list: Checklist, session: stri
     const { status, text } = await visit(asked.url);
     const found = /name="handle" value="([^"]+)"/.exec(text)?.[1];
     if (found) return found;
-    const fix = status === 400 ? "KV can take a minute to show a new client. Run this again." : IN_FRONT;
-    throw new Finding(`/authorize answered HTTP ${status} without the form.`, fix);
+    throw new Finding(`/authorize answered HTTP ${status} without the form.`, CONSENT_FIXES[status] ?? IN_FRONT);
   });
   if (!handle) return;
 
