@@ -1,6 +1,7 @@
 import { USER_AGENT } from "../about.ts";
 import { SECOND, within, withTimeout } from "../time.ts";
 import { invalidInput, RETRY_WRITE, ToolError } from "./errors.ts";
+import { toJson } from "./json.ts";
 import { declaredSize, incoming, receiveText } from "./receive.ts";
 
 const MAX_REPLY_BYTES = 2 * 2 ** 20;
@@ -37,7 +38,7 @@ export interface JwtSource {
 
 export const segment = (value: string) => encodeURIComponent(value.toWellFormed());
 
-export const jsonBody = (value: unknown) => ({ type: "application/json", content: () => JSON.stringify(value) });
+export const jsonBody = (value: unknown) => ({ type: "application/json", content: () => toJson(value) });
 
 /** Servers and proxies differ in how often they decode a path and where they cut it, so no reading may give a dot segment. */
 export function confine(baseUrl: string, path: string) {

@@ -15,6 +15,10 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** `JSON.stringify` that writes a bigint as a number, with all of its digits. */
+export const toJson = (value: unknown) =>
+  JSON.stringify(value, (_, each) => (typeof each === "bigint" ? JSON.rawJSON(String(each)) : each));
+
 const MAX_DEPTH = 64;
 
 /** Deeper JSON would overflow the stack of whatever walks it. */

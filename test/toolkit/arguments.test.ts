@@ -51,6 +51,7 @@ test.for([
   ["create_item", { idempotency_key: "k", image_base64: "" }, "image_base64 is empty"],
   ["answer_question", { ...write, question_id: id, text: " " }, "text must not be blank"],
   ["answer_question", { ...write, question_id: id, text: "x".repeat(8001) }, "text must be at most 8000"],
+  ["list_items", { limit: "9007199254740993" }, "limit must be"],
   ["add_picture", write, "One of file and image_base64 is required"],
   ["add_picture", { ...write, image_base64: "<the photo>" }, /image_base64 is not valid base64.*create_upload_link/],
   ["add_picture", { ...write, image_base64: "/home/me/vase1" }, /not a picture.*create_upload_link/],

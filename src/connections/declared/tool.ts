@@ -73,6 +73,7 @@ function parseDeclaration(given: unknown, baseUrl: string, at: string[]) {
 export function declaredTool(name: string, given: unknown, baseUrl: string, at: string[]): Tool {
   const declared = parseDeclaration(given, baseUrl, at);
   const { endpoint, method, access, inputSchema, inPath, queryParams, bodyRootProperty } = declared;
+  const isWrite = access === "write";
   const schema = inline(inputSchema, inputSchema, FOR_CHECKING);
   const defaults = Object.entries(schema.properties ?? {}).flatMap(([field, each]) =>
     isObject(each) && each.default != null ? [[field, each.default]] : [],
@@ -80,7 +81,7 @@ export function declaredTool(name: string, given: unknown, baseUrl: string, at: 
 
   function requestFor(raw: Json) {
     const { [KEY]: spareKey, ...withoutKey } = raw;
-    const { [KEY]: key, ...args } = checked(schema, access === "write" ? raw : withoutKey);
+    const { [KEY]: key, ...args } = checked(schema, isWrite ? raw : withoutKey, { keepsEmpty: isWrite });
     const values: Json = { ...Object.fromEntries(defaults), ...args };
     const query = new URLSearchParams();
     const fields: [string, unknown][] = [];
@@ -96,7 +97,7 @@ export function declaredTool(name: string, given: unknown, baseUrl: string, at: 
       path: fillPath(endpoint.path, (field) => segment([values[field] ?? ""].flat().map(asText).join())),
       query: new URLSearchParams([...endpoint.query, ...query]),
       body: method === "POST" ? jsonBody(body) : undefined,
-      idempotencyKey: access === "write" ? checkKey({ [KEY]: key })[KEY] : undefined,
+      idempotencyKey: isWrite ? checkKey({ [KEY]: key })[KEY] : undefined,
     });
   }
 
@@ -106,13 +107,13 @@ export function declaredTool(name: string, given: unknown, baseUrl: string, at: 
     description: declared.description,
     access,
     doors: declared.doors,
-    annotations: { destructiveHint: access === "write" && declared.destructive },
+    annotations: { destructiveHint: isWrite && declared.destructive },
     inputSchema,
     accept(raw) {
       const request = requestFor(raw);
       return async ({ http, caller }) => {
         const reply = await http(request);
-        if (!isSuccess(reply)) throw refusalFor(reply, access === "write");
+        if (!isSuccess(reply)) throw refusalFor(reply, isWrite);
         const { body, truncated } = contentOf(reply, caller.user);
         return { ...(isObject(body) ? body : { result: body }), ...(truncated && { truncated }) };
       };

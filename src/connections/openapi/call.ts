@@ -16,7 +16,7 @@ const MAX_MESSAGE = 2000;
 interface Input {
   path?: Json;
   query?: Json;
-  body?: Json;
+  body?: Json | unknown[];
 }
 
 const schemaIn = (document: Json, schema: unknown) => inline(document, schema, { ...FOR_CHECKING, isLenient: true });
@@ -34,7 +34,7 @@ export function requestFor(document: Json, operation: Operation, input: Input): 
     );
     const required = parameters.filter((each) => each.required).map(({ name }) => name);
     const values = new Map(
-      Object.entries(checked({ type: "object", properties, required }, input[place] ?? {}, place)),
+      Object.entries(checked({ type: "object", properties, required }, input[place] ?? {}, { label: place })),
     );
     return parameters.map((each): [Parameter, unknown, JsonSchema?] => [
       each,
@@ -52,14 +52,15 @@ export function requestFor(document: Json, operation: Operation, input: Input): 
   });
 }
 
-function bodyFor(document: Json, operation: Operation, given: Json = {}): HttpRequest["body"] {
+function bodyFor(document: Json, operation: Operation, given: Input["body"] = {}): HttpRequest["body"] {
   const { media, isJson, required } = bodyOf(document, operation);
   const isEmpty = Object.keys(given).length === 0;
   if (!media) {
     if (isEmpty) return undefined;
     throw invalidArguments(["body must be left out: this operation takes no JSON or form body"]);
   }
-  const body = isEmpty && !required ? given : checked(schemaIn(document, media.schema), given, "body");
+  const body =
+    isEmpty && !required ? given : checked(schemaIn(document, media.schema), given as Json, { label: "body" });
   if (isJson) return { ...jsonBody(body), ...(!media.type.includes("*") && { type: media.type }) };
   const pairs = Object.entries(body).flatMap(([name, value]) =>
     inQuery({ name, style: isObject(value) ? "deepObject" : "form", explode: true }, value, []),

@@ -1,6 +1,6 @@
 import { invalidArguments } from "../../toolkit/arguments.ts";
 import { segment } from "../../toolkit/http.ts";
-import { isObject } from "../../toolkit/json.ts";
+import { isObject, toJson } from "../../toolkit/json.ts";
 import { asText } from "../shared/paths.ts";
 import type { Parameter } from "./operations.ts";
 
@@ -14,7 +14,7 @@ const DELIMITERS = new Map([
 
 /** A path parameter in the simple, label or matrix style, ready for a URL. */
 export function inPath({ name, style, explode }: Styled, value: unknown) {
-  if (style === "json") return segment(JSON.stringify(value));
+  if (style === "json") return segment(toJson(value));
   const encode = (each: unknown) => segment(asText(each ?? ""));
   const parts = isObject(value)
     ? Object.entries(value).map((pair) => pair.map(encode).join(explode ? "=" : ","))
@@ -28,7 +28,7 @@ export function inPath({ name, style, explode }: Styled, value: unknown) {
 /** A query parameter in its style. `fields` are the properties that its schema declares. */
 export function inQuery({ name, style, explode }: Styled, value: unknown, fields: string[]): Pair[] {
   if (value == null) return [];
-  if (style === "json") return [[name, JSON.stringify(value)]];
+  if (style === "json") return [[name, toJson(value)]];
   if (style === "deepObject") return bracketed(name, value);
   const entries = isObject(value) ? Object.entries(value).filter(([, each]) => each != null) : undefined;
   if (!explode) {

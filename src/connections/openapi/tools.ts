@@ -72,7 +72,10 @@ export function openApiTools(
         operation_id,
         path: values("Path parameters, by name."),
         query: values("Query parameters, by name."),
-        body: values("The body, for a POST search."),
+        body: z
+          .union([z.looseObject({}), z.array(z.unknown())])
+          .meta({ type: ["object", "array"], description: "The body, for a POST search." })
+          .optional(),
       },
       run: ({ operation_id, ...input }, context) =>
         withApi(context, async (api) => {

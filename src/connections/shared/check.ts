@@ -1,7 +1,7 @@
 import querystring from "node:querystring";
 import { type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import { invalidArguments } from "../../toolkit/arguments.ts";
-import { isObject, type Json, type JsonSchema } from "../../toolkit/json.ts";
+import { isObject, type Json, type JsonSchema, toJson } from "../../toolkit/json.ts";
 import { isPlaceholder, loosen } from "../../toolkit/loosen.ts";
 import { CUT, lookUp } from "./inline.ts";
 
@@ -11,12 +11,13 @@ const MAX_ARGUMENTS = 100_000;
  * Reads arguments as models send them, against a schema from `inline`. Throws a ToolError that names each bad field,
  * after `label` if there is one.
  */
-export function checked(schema: JsonSchema, raw: Json, label = ""): Json {
+export function checked(schema: JsonSchema, raw: Json, { label = "", keepsEmpty = false }): Json {
   const size = JSON.stringify(raw).length;
   if (size > MAX_ARGUMENTS) throw invalidArguments([`they take ${size} characters and the limit is ${MAX_ARGUMENTS}`]);
-  const args = loosen(schema, raw) as Json;
-  const problems = undeclared([schema], args, label, true);
-  const { errors } = validate(args, schema as Schema, "2020-12", Object.create(null), false);
+  const args = loosen(schema, raw, keepsEmpty) as Json;
+  const problems = [...undeclared([schema], args, label, true), ...rounded(args, label)];
+  // The validator knows no bigint, and its nearest number will do for checking.
+  const { errors } = validate(JSON.parse(toJson(args)), schema as Schema, "2020-12", Object.create(null), false);
   for (const error of causes(errors).slice(0, 20)) problems.push(...explain(error, schema, args, label));
   const [unexplained] = errors.filter(({ keyword }) => keyword === "additionalProperties");
   if (unexplained && problems.length === 0) problems.push(...explain(unexplained, schema, args, label));
@@ -25,6 +26,14 @@ export function checked(schema: JsonSchema, raw: Json, label = ""): Json {
 }
 
 const join = (path: string, name: string) => (path ? `${path}.${name}` : name).slice(0, 120);
+
+/** A 64-bit id that came as a number has lost its last digits, and would name another record. */
+function rounded(value: unknown, path: string): string[] {
+  if (typeof value === "number" && Math.abs(value) >= 2 ** 53 && Math.abs(value) <= 2 ** 64)
+    return [`${path} is too large for an exact JSON number: send its digits as a string`];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, each]) => rounded(each, join(path, name)));
+}
 
 const variantsOf = (schema: unknown): JsonSchema[] =>
   isObject(schema)

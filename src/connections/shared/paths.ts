@@ -1,5 +1,6 @@
 import { invalidArguments } from "../../toolkit/arguments.ts";
 import { confine, type HttpRequest, segment } from "../../toolkit/http.ts";
+import { toJson } from "../../toolkit/json.ts";
 
 const PLACEHOLDER = /{([^{}]+)}/g;
 // Servers and proxies commonly stop at 8 KiB.
@@ -7,7 +8,7 @@ const MAX_TARGET = 8000;
 
 export const placeholdersIn = (template: string) => Array.from(template.matchAll(PLACEHOLDER), ([, name = ""]) => name);
 
-export const asText = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : String(value));
+export const asText = (value: unknown) => (typeof value === "object" ? toJson(value) : String(value));
 
 /** `encoded` gives a placeholder's text, ready for a URL. */
 export const fillPath = (template: string, encoded: (name: string) => string) =>

@@ -46,6 +46,16 @@ const world = await createWorld({
         },
         count: tool("/count", { of: { type: "object", additionalProperties: { type: "integer" } } }),
         preview: tool("/preview", { link: { type: "string", format: "url" } }),
+        edit_order: tool(
+          "/orders/{id}",
+          {
+            id: { type: "integer" },
+            parent: { type: "integer" },
+            note: { ...text, default: "New" },
+            tag: { enum: ["a", null] },
+          },
+          { method: "POST" },
+        ),
         audit: tool("/audit", {}, { doors: ["internal"] }),
       },
       resources: {
@@ -101,6 +111,25 @@ test.for([
 });
 
 test.for([
+  [{ id: 7, note: "", tag: null, parent: "" }, 'POST /api/orders/7 {"note":"","tag":null}'],
+  [
+    { id: "9007199254740993", parent: "-9223372036854775807" },
+    'POST /api/orders/9007199254740993 {"note":"New","parent":-9223372036854775807}',
+  ],
+])("a write sends %j as it was meant", async ([args, sent]) => {
+  expect(
+    (
+      await world
+        .user()
+        .internal()
+        .ok("edit_order", { ...args, idempotency_key: "k" })
+    ).sent,
+  ).toBe(sent);
+});
+
+test.for([
+  ["edit_order", { id: 2 ** 53, idempotency_key: "k" }, "id is too large for an exact JSON number"],
+  ["find_orders", { limit: "9007199254740993" }, "limit must be at most 50"],
   ["find_orders", { limit: 51, state: "lost" }, "limit must be at most 50; state must be one of open, on_hold"],
   ["find_orders", { view: "full" }, "view is not a parameter: use limit, state, tags"],
   ["find_orders", { tags: ["x".repeat(9000)] }, "the limit is 8000"],

@@ -40,6 +40,9 @@ export const library = {
     "/books/search": {
       post: { operationId: "searchBooks", requestBody: { $ref: "#/components/requestBodies/search" } },
     },
+    "/books/lookup": {
+      post: { operationId: "lookUp", requestBody: json({ type: "array", items: { type: "integer" } }) },
+    },
     "/shelves/{at}{ids}": {
       get: {
         operationId: "shelves",

@@ -7,7 +7,7 @@ const HOST = "https://library.example.com";
 const API = `${HOST}/api/v1`;
 
 const world = await createWorld({
-  CONNECTIONS: { library: { url: `${HOST}/api`, openapi: { searches: ["searchBooks"] } } },
+  CONNECTIONS: { library: { url: `${HOST}/api`, openapi: { searches: ["searchBooks", "lookUp"] } } },
 });
 
 world.hosts.set(HOST, async (request) => {
@@ -57,6 +57,7 @@ test("only GETs under the root and the listed searches exist", async () => {
     "listBooks",
     "GET /books/{id}",
     "searchBooks",
+    "lookUp",
     "shelves",
     "GET /authors/{name}#plain",
     "GET /authors?beta=true",
@@ -79,6 +80,12 @@ test.for([
   ["shelves", { path: { at: "top", ids: ["a", "b"] } }, "/shelves/.top;ids=a;ids=b"],
   ["GET /authors/{name}#plain", { path: { name: "Zoë" } }, "/authors/Zoë"],
   ["GET /authors?beta=true", {}, "/authors?beta=true"],
+  ["GET /books/{id}", { path: { id: "9007199254740993" } }, "/books/9007199254740993"],
+  ["listBooks", { query: { where: { to: "9007199254740993" } } }, '/books?where={"to":9007199254740993}'],
+  ["lookUp", { body: [1, "9007199254740993"] }, "/books/lookup [1,9007199254740993]"],
+  ["lookUp", { body: "[1]" }, "/books/lookup [1]"],
+  ["lookUp", { body: [] }, "/books/lookup []"],
+  ["searchBooks", { body: '{"top":3}' }, '/books/search {"top":3}'],
   ["searchBooks", { body: { top: "3", or: [{ title: null }] } }, '/books/search {"top":3,"or":[{"title":null}]}'],
 ])("%s with %j sends the right request", async ([id, input, sent]) => {
   const { data, failure } = await call(id, input);
@@ -93,6 +100,8 @@ test.for([
   ["listBooks", { body: { a: 1 } }, "body must be left out"],
   ["GET /books/{id}", {}, "path.id is required"],
   ["GET /books/{id}", { path: { id: "search" } }, "path.id must be a whole number"],
+  ["lookUp", { body: [2 ** 60] }, "body.0 is too large for an exact JSON number"],
+  ["searchBooks", { body: [1] }, "body must be an object"],
   ["searchBooks", { body: { drop: true } }, "body.drop is not a parameter: use title, or, top"],
   ["searchBooks", { body: { or: [{ or: [{ drop: true }] }] } }, "body.or[0].or[0].drop is not a parameter"],
 ])("%s with %j is refused, and nothing is sent", async ([id, input, problem]) => {
