@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { AUTH, createWorld, ENGINE, faults } from "../rig/world.ts";
 import { jpeg, key } from "../support/mcp.ts";
@@ -97,6 +98,16 @@ test("a retried file is charged once, with a key or without, even through a new 
   expect((await link.put("b.jpg", bare)).files_left).toBe(18);
   await (await linkFrom(mcp, { item_id: link.item_id })).put("b.jpg", bare);
   expect(await link.stored("pictures")).toHaveLength(2);
+});
+
+test("under the page's key, the same bytes with another name or kind are another file", async () => {
+  const link = await linkFrom(world.user().internal());
+  const bytes = jpeg();
+  const headers = { "idempotency-key": createHash("sha256").update(bytes).digest("base64") };
+  for (const suffix of ["a.jpg", "b.jpg", "a.jpg?kind=document", "a.jpg"])
+    expect((await link.put(suffix, bytes, headers)).status).toBe(201);
+  expect(await link.stored("pictures")).toHaveLength(2);
+  expect(await link.stored("documents")).toHaveLength(1);
 });
 
 test("a link takes twenty files, however many come at once, and still answers a retry", async () => {
