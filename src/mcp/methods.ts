@@ -36,7 +36,7 @@ export async function handle(method: string, exchange: Exchange): Promise<Json> 
   }
 }
 
-/** Answers without an SDK, which would only check the message again, at up to a third of a call's CPU time. `stamp` joins the result. */
+/** Answers without an SDK, which would only check the message again, at about a fifth of a call's CPU time. `stamp` joins the result. */
 export const answerDirectly = ({ id, method }: JSONRPCRequest, exchange: Exchange, stamp?: Json): Promise<Reply> =>
   handle(method, exchange).then(
     (result) => ({ status: 200, body: JSON.stringify({ jsonrpc: "2.0", id, result: { ...result, ...stamp } }) }),

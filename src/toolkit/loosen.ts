@@ -80,5 +80,6 @@ function isUnset(name: string, schema: JsonSchema | boolean | undefined, value: 
   // An empty file is a failed attachment, which its tool reports.
   if (schema.contentEncoding) return text !== "";
   const isProse = [schema.type ?? "string"].flat().includes("string") && !schema.format && !NEVER_PROSE.test(name);
-  return !isProse || (text === "" && !(keepsEmpty && !schema.minLength && !schema.pattern));
+  const takesEmpty = keepsEmpty && !schema.minLength && !schema.pattern;
+  return !isProse || (text === "" && !takesEmpty);
 }

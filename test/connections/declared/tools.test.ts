@@ -117,14 +117,8 @@ test.for([
     'POST /api/orders/9007199254740993 {"note":"New","parent":-9223372036854775807}',
   ],
 ])("a write sends %j as it was meant", async ([args, sent]) => {
-  expect(
-    (
-      await world
-        .user()
-        .internal()
-        .ok("edit_order", { ...args, idempotency_key: "k" })
-    ).sent,
-  ).toBe(sent);
+  const mcp = world.user().internal();
+  expect((await mcp.ok("edit_order", { ...args, idempotency_key: "k" })).sent).toBe(sent);
 });
 
 test.for([
